@@ -1,0 +1,41 @@
+/* The one way to start another program. */
+#pragma once
+
+#include "shim/base/text.h"
+
+#include <stdnoreturn.h>
+
+typedef struct {
+    const char *program; /* a path; NULL to use the first word */
+    Strings words;
+    Strings changes;    /* to the environment: NAME=value sets, NAME unsets */
+    const char *folder; /* NULL to stay */
+    int output, errors; /* descriptors for stdout and stderr; 0 to inherit */
+    int seconds;        /* a time limit, which also gives it a process group and no stdin */
+} Child;
+
+typedef struct {
+    int error;  /* errno, when it could not start */
+    int status; /* as from waitpid */
+    int signal; /* one that arrived here meanwhile and was passed on */
+    bool succeeded, timed_out;
+    const char *text; /* from child_ask */
+} Outcome;
+
+/* Runs it to the end. Signals sent to this process reach it, and it dies if this process does. */
+Outcome child_run(const Child *child);
+/* Runs it for its stdout, and its stderr too unless `errors` is set. A signal ends this process. */
+Outcome child_ask(Child child);
+/* child_ask for a quick question: from the root folder, in English and with a time limit. */
+Outcome child_probe(Strings words, Strings changes);
+/* Becomes it. Returns only on failure, with errno set. */
+void child_exec(const Child *child);
+
+/* Why it did not succeed, in a few words. */
+const char *outcome_text(const Outcome *outcome);
+/* Ends this process the way the child ended. */
+noreturn void exit_like(const Outcome *outcome);
+
+/* A nameless file to hold output, or -1; and all that was written to it. */
+int capture_open(void);
+Text capture_read(int capture);

@@ -1,0 +1,189 @@
+#include "shim/base/file.h"
+
+#include "shim/base/path.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+/* O_NONBLOCK keeps a FIFO from stalling the open. */
+static int open_to_read(const char *path)
+{
+    return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+}
+
+static bool fail_with(int error)
+{
+    errno = error;
+    return false;
+}
+
+bool file_read(const char *path, size_t limit, File *file)
+{
+    /* Merely opening a FIFO would release its writer, so look first. */
+    if (stat(path, &file->status) != 0)
+        return false;
+    if (!S_ISREG(file->status.st_mode))
+        return fail_with(S_ISDIR(file->status.st_mode) ? EISDIR : ESPIPE);
+    size_t size = (size_t)file->status.st_size;
+    if (size > limit)
+        return fail_with(EFBIG);
+    int descriptor = open_to_read(path);
+    if (descriptor < 0)
+        return false;
+    char *text = allocate(size + 1);
+    ssize_t got = 1;
+    for (file->size = 0; file->size < size && got > 0; file->size += got > 0 ? (size_t)got : 0)
+        got = read(descriptor, text + file->size, size - file->size);
+    int error = errno;
+    close(descriptor);
+    file->text = text;
+    return got >= 0 || fail_with(error);
+}
+
+const char *file_text(const char *path, size_t limit)
+{
+    File file;
+    return file_read(path, limit, &file) ? file.text : NULL;
+}
+
+File file_head(const char *path, size_t size)
+{
+    File file = {0};
+    int descriptor = open_to_read(path);
+    if (descriptor < 0)
+        return file;
+    /* Copying out of one buffer touches fewer pages than an allocation for each read. */
+    static char usual[4 * KIB];
+    char *bytes = size <= sizeof usual ? usual : allocate(size + 1);
+    ssize_t got = read(descriptor, bytes, size);
+    close(descriptor);
+    if (got >= 0) {
+        file.size = (size_t)got;
+        file.text = bytes == usual ? slice(bytes, file.size) : bytes;
+    }
+    return file;
+}
+
+const char *file_error(size_t limit)
+{
+    if (errno == EFBIG)
+        return format("it is larger than %zu MiB", limit / MIB);
+    if (errno == ELOOP)
+        return "its links form a loop";
+    return errno == ESPIPE ? "it is not a regular file" : strerror(errno);
+}
+
+/* No device number: it differs between the hosts that share a home folder. */
+const char *file_stamp(const char *path)
+{
+    struct stat s;
+    if (stat(path, &s) != 0)
+        return "-";
+    return CONCAT(decimal(s.st_ino), ":", decimal((unsigned long long)s.st_size), ":",
+                  decimal((unsigned long long)s.st_mtim.tv_sec), ".",
+                  decimal((unsigned long long)s.st_mtim.tv_nsec));
+}
+
+bool write_all(int descriptor, const char *bytes, size_t size)
+{
+    while (size) {
+        ssize_t written = write(descriptor, bytes, size);
+        if (written < 0 && errno == EAGAIN)
+            usleep(1000);
+        else if (written < 0 && errno != EINTR)
+            return false;
+        if (written > 0) {
+            bytes += written;
+            size -= (size_t)written;
+        }
+    }
+    return true;
+}
+
+const char *temporary_name(const char *path)
+{
+    struct utsname host;
+    uname(&host);
+    const char *folder = path_parent(path);
+    const char *prefix = format(".partial-%.8s-", digest(STRINGS(host.nodename)));
+    Strings names = folder_names(folder);
+    EACH (name, names) {
+        const char *owner = after_prefix(*name, prefix);
+        int pid = owner ? take_number(&owner) : -1;
+        if (pid > 0 && (pid == getpid() || (kill(pid, 0) != 0 && errno == ESRCH)))
+            remove_tree(path_join(folder, *name));
+    }
+    return path_join(folder, CONCAT(prefix, decimal((unsigned)getpid())));
+}
+
+static bool publish(const char *temporary, const char *path, bool complete)
+{
+    if (complete && rename(temporary, path) == 0)
+        return true;
+    int error = errno;
+    unlink(temporary);
+    return fail_with(error);
+}
+
+bool file_write(const char *path, const char *bytes, size_t size, mode_t mode)
+{
+    if (!make_folders(path_parent(path)))
+        return false;
+    const char *temporary = temporary_name(path);
+    int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (descriptor < 0)
+        return false;
+    bool complete = write_all(descriptor, bytes, size);
+    complete &= close(descriptor) == 0;
+    return publish(temporary, path, complete);
+}
+
+bool link_write(const char *path, const char *target)
+{
+    if (!make_folders(path_parent(path)))
+        return false;
+    const char *temporary = temporary_name(path);
+    return publish(temporary, path, symlink(target, temporary) == 0);
+}
+
+bool make_folders(const char *path)
+{
+    if (mkdir(path, 0777) == 0 || errno == EEXIST)
+        return true;
+    if (errno != ENOENT || same(path, path_parent(path)) || !make_folders(path_parent(path)))
+        return false;
+    return mkdir(path, 0777) == 0 || errno == EEXIST;
+}
+
+bool remove_tree(const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return errno == ENOENT;
+    if (!S_ISDIR(status.st_mode))
+        return unlink(path) == 0;
+    chmod(path, S_IRWXU);
+    Strings names = folder_names(path);
+    EACH (name, names)
+        remove_tree(path_join(path, *name));
+    return rmdir(path) == 0;
+}
+
+int lock_file(const char *path, bool wait)
+{
+    make_folders(path_parent(path));
+    int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+    /* A file system without locks is no reason to stop a build. */
+    if (descriptor >= 0 && flock(descriptor, LOCK_EX | (wait ? 0 : LOCK_NB)) != 0 &&
+        errno == EWOULDBLOCK) {
+        close(descriptor);
+        errno = EWOULDBLOCK;
+        return -1;
+    }
+    return descriptor;
+}

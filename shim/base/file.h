@@ -1,0 +1,39 @@
+/* Reading files without hanging, and changing them atomically. Failures leave errno set. */
+#pragma once
+
+#include "shim/base/text.h"
+
+#include <sys/stat.h>
+
+enum { KIB = 1024, MIB = 1024 * KIB };
+
+typedef struct {
+    const char *text; /* NUL-terminated */
+    size_t size;
+    struct stat status;
+} File;
+
+/* Reads a regular file. errno is EFBIG past `limit` bytes, and ESPIPE for any other kind. */
+bool file_read(const char *path, size_t limit, File *file);
+/* The same, for the text alone; NULL on failure. */
+const char *file_text(const char *path, size_t limit);
+/* Up to `size` first bytes by a single read, which suits /proc too. `text` is NULL on failure. */
+File file_head(const char *path, size_t size);
+/* Why file_read failed, in words. */
+const char *file_error(size_t limit);
+/* Changes whenever the file does; "-" when there is none. */
+const char *file_stamp(const char *path);
+
+bool write_all(int descriptor, const char *bytes, size_t size);
+
+/* A name beside `path` to build it under. Sweeps away what killed processes left there. */
+const char *temporary_name(const char *path);
+/* Readers see the old content or the new. Makes the folders above as needed. */
+bool file_write(const char *path, const char *bytes, size_t size, mode_t mode);
+bool link_write(const char *path, const char *target);
+
+bool make_folders(const char *path);
+/* Never follows a link. A missing path counts as removed. */
+bool remove_tree(const char *path);
+/* Holds the lock until the descriptor closes; -1 on failure, or when busy and not to `wait`. */
+int lock_file(const char *path, bool wait);

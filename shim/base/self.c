@@ -1,0 +1,49 @@
+#include "shim/base/self.h"
+
+#include "shim/base/file.h"
+#include "shim/base/path.h"
+
+#include <elf.h>
+#include <sys/auxv.h>
+
+/* Linkers put notes in a program's first page, so one read tells any copy of any release. */
+__attribute__((section(".note.nvcc-shim"), used, aligned(4))) static const struct {
+    Elf64_Nhdr header;
+    char name[16];
+} mark = {{sizeof mark.name, 0, 1}, "nvcc-shim:self."};
+
+const char *invoked_path(void)
+{
+    const char *path = (const char *)getauxval(AT_EXECFN); // NOLINT(performance-no-int-to-ptr)
+    return path_absolute(path ? path : "/proc/self/exe");
+}
+
+const char *own_program(const char *name)
+{
+    const char *self = path_real(invoked_path());
+    if (!self)
+        return NULL;
+    const char *beside = path_join(path_parent(self), name);
+    if (program_kind(beside) == PROGRAM_SHIM)
+        return beside;
+    /* The wheel keeps its nvcc out of the environment's bin. */
+    Strings packaged =
+        path_expand(path_prefix(self), CONCAT("lib*/python3*/*-packages/nvcc_shim/bin/", name));
+    return packaged.at ? packaged.at[0] : NULL;
+}
+
+ProgramKind program_kind(const char *path)
+{
+    File head = file_head(path, 4 * (size_t)KIB);
+    if (!head.text || !after_prefix(head.text, ELFMAG))
+        return PROGRAM_SCRIPT;
+    return memmem(head.text, head.size, mark.name, sizeof mark.name) ? PROGRAM_SHIM
+                                                                     : PROGRAM_BINARY;
+}
+
+bool is_compiler_cache(const char *path)
+{
+    const char *target = path_link(path);
+    const char *name = path_name(target ? target : path);
+    return same(name, "ccache") || same(name, "sccache");
+}

@@ -1,0 +1,15 @@
+/* Where this program is, and how to know another copy of the shim. */
+#pragma once
+
+#include "shim/base/text.h"
+
+/* The absolute path that this program was started by, links and all. Needs no /proc. */
+const char *invoked_path(void);
+/* The shim's `nvcc` or `nvcc-shim` that belongs with this program, or NULL. */
+const char *own_program(const char *name);
+
+typedef enum { PROGRAM_BINARY, PROGRAM_SCRIPT, PROGRAM_SHIM } ProgramKind;
+ProgramKind program_kind(const char *path);
+
+/* True for ccache or sccache, and for a link to one under a compiler's name. */
+bool is_compiler_cache(const char *path);
