@@ -1,0 +1,60 @@
+#include "config/encoding.h"
+
+static void append_utf8(Text *text, unsigned point)
+{
+    static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
+    int rest = (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
+    PUSH(*text, (char)(leads[rest] | point >> 6 * rest));
+    while (rest--)
+        PUSH(*text, (char)(0x80 | (point >> 6 * rest & 0x3f)));
+}
+
+/* iconv would load modules at run time, which a static program cannot count on. */
+static const char *from_utf16(const unsigned char *bytes, size_t size, bool big_endian)
+{
+    Text text = {0};
+    unsigned high = 0;
+    for (size_t i = 0; i + 1 < size; i += 2) {
+        unsigned unit = (unsigned)bytes[i + !big_endian] << 8 | bytes[i + big_endian];
+        if (!unit)
+            return NULL;
+        if (unit >> 10 == 0x36)
+            high = unit & 0x3ff;
+        else if (unit != 0xfeff)
+            append_utf8(&text, unit >> 10 == 0x37 ? 0x10000 + (high << 10 | (unit & 0x3ff)) : unit);
+    }
+    return text_string(text);
+}
+
+const char *as_utf8(const char *bytes, size_t size)
+{
+    bool has_nul = memchr(bytes, 0, size);
+    bool big_mark = after_prefix(bytes, "\xfe\xff"), little_mark = after_prefix(bytes, "\xff\xfe");
+    if (!has_nul && !big_mark && !little_mark)
+        return bytes;
+    if (size % 2 || (!big_mark && !little_mark && bytes[0] && bytes[1]))
+        return NULL;
+    return from_utf16((const unsigned char *)bytes, size, big_mark || !bytes[0]);
+}
+
+const char *plain_punctuation(const char *text)
+{
+    static const char *const plain[][2] = {
+        {"\ufeff", ""},   {"\u200b", ""},  {"\u00a0", " "}, {"\u201c", "\""}, {"\u201d", "\""},
+        {"\u201e", "\""}, {"\u2018", "'"}, {"\u2019", "'"}, {"\u202f", " "},
+    };
+    for (size_t i = 0; i < LENGTH(plain); i++)
+        text = replace_all(text, plain[i][0], plain[i][1]);
+    return text;
+}
+
+const char *take_line(const char **cursor)
+{
+    if (!**cursor)
+        return NULL;
+    size_t size = strcspn(*cursor, "\r\n");
+    const char *line = slice(*cursor, size);
+    *cursor += size;
+    *cursor += after_prefix(*cursor, "\r\n") ? 2 : **cursor != 0;
+    return line;
+}

@@ -1,0 +1,13 @@
+/* Reads the text of a settings file. */
+#pragma once
+
+#include "config/setting.h"
+
+enum { LARGEST_SETTINGS_FILE = MIB };
+
+/* Appends the file's settings in the order of its lines. */
+Problem *settings_file_parse(const SettingsFile *file, SettingList *list);
+/* Reads `path`. `*file` stays NULL when there is none, or it is a stranger's in a sticky folder. */
+Problem *settings_file_open(const char *path, SettingsFile **file);
+/* Where a line's comment starts, or its end when it has none. */
+size_t comment_start(const char *line, const char *markers);

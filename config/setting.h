@@ -1,0 +1,29 @@
+/* One `key = value`, checked and in its plain form, with where it was said. */
+#pragma once
+
+#include "config/keys.h"
+#include "shim/base/file.h"
+#include "shim/base/report.h"
+#include "shim/base/version.h"
+
+typedef struct {
+    const char *path;
+    File content;
+    bool guarded; /* a project's .nvccrc, to which the trust rule applies */
+} SettingsFile;
+
+typedef struct {
+    const Key *key;
+    const char *value;        /* keywords in lower case, paths absolute */
+    Strings words;            /* for add, remove and search */
+    const SettingsFile *file; /* NULL for a variable */
+    int line;
+    Version section; /* from [cuda N] */
+} Setting;
+
+typedef VECTOR(Setting) SettingList;
+
+/* Fills in `value` and `words` from the text as typed. */
+Problem *setting_read(Setting *setting, const char *typed);
+/* "/project/.nvccrc:3" or "NVCC_SHIM_CUDA". */
+const char *setting_origin(const Setting *setting);

@@ -1,0 +1,178 @@
+#include "config/settings.h"
+
+#include "config/reader.h"
+#include "config/trust.h"
+#include "shim/base/path.h"
+
+#include <unistd.h>
+
+#define FILE_NAME ".nvccrc"
+
+typedef VECTOR(SettingsFile *) SettingsFiles;
+
+static Problem *read_variables(SettingList *list)
+{
+    for (char **entry = environ; *entry; entry++) {
+        const char *rest = after_prefix(*entry, "NVCC_SHIM_");
+        const char *value = after_marker(rest, "=");
+        if (!value || !*value)
+            continue;
+        const char *name = slice(rest, (size_t)(value - 1 - rest));
+        Setting setting = {.key = key_named(name)};
+        if (!setting.key) {
+            const char *meant = key_suggestion(name);
+            if (meant)
+                note(NOTICE, "NVCC_SHIM_%s is not a setting; did you mean %s?", name,
+                     key_variable(key_named(meant)));
+            continue;
+        }
+        Problem *problem = setting_read(&setting, value);
+        if (problem)
+            return problem;
+        PUSH(*list, setting);
+    }
+    return NULL;
+}
+
+static Problem *open_nearest(const char *folder, Strings *visited, SettingsFile **file,
+                             const char **path)
+{
+    const char *home = home_folder();
+    *file = NULL;
+    for (; !strings_have(*visited, folder); folder = path_parent(folder)) {
+        PUSH(*visited, folder);
+        Problem *problem = settings_file_open(*path = path_join(folder, FILE_NAME), file);
+        if (*file && home && same_file(folder, home))
+            *file = NULL;
+        if (problem || *file)
+            return problem;
+    }
+    return NULL;
+}
+
+const char *nearest_settings_path(const char *folder)
+{
+    Strings visited = {0};
+    SettingsFile *file;
+    const char *path = NULL;
+    return open_nearest(folder, &visited, &file, &path) || file ? path : NULL;
+}
+
+/* Strongest first. */
+static Problem *open_files(Strings starts, SettingsFiles *files)
+{
+    Strings visited = {0};
+    SettingsFile *file;
+    EACH (start, starts) {
+        const char *path;
+        Problem *problem = open_nearest(*start, &visited, &file, &path);
+        if (problem)
+            return problem;
+        if (file) {
+            file->guarded = true;
+            PUSH(*files, file);
+        }
+    }
+    const char *home = home_folder(), *config = xdg_folder("XDG_CONFIG_HOME", ".config");
+    const char *fixed[] = {home ? path_join(home, FILE_NAME) : NULL,
+                           config ? path_join(config, "nvcc-shim/config") : NULL,
+                           "/etc/nvcc-shim/config"};
+    for (size_t i = 0; i < LENGTH(fixed); i++) {
+        Problem *problem = fixed[i] ? settings_file_open(fixed[i], &file) : NULL;
+        if (problem)
+            return problem;
+        if (fixed[i] && file) {
+            file->guarded = i == 0 && !trust_is_own(&file->content.status);
+            PUSH(*files, file);
+        }
+    }
+    return NULL;
+}
+
+static int narrowness(Version section)
+{
+    return (section.major != 0) + (section.major && section.minor != ANY_MINOR);
+}
+
+static Problem *read_file(const SettingsFile *file, SettingList *all)
+{
+    SettingList lines = {0};
+    Problem *problem = settings_file_parse(file, &lines);
+    /* [cuda 12.6] beats [cuda 12], which beats the top, wherever they stand. */
+    for (int rank = 0; rank <= 2; rank++)
+        EACH (setting, lines)
+            if (narrowness(setting->section) == rank)
+                PUSH(*all, *setting);
+    return problem;
+}
+
+Problem *settings_load(Settings *settings, Strings starts)
+{
+    *settings = (Settings){0};
+    Problem *problem = read_variables(&settings->all);
+    /* NVCC_SHIM_DISABLE must get a build past a broken file too. */
+    if (problem || (problem = settings_apply(settings, (Version){0})) ||
+        settings_are(settings, KEY_DISABLE, "1"))
+        return problem;
+
+    SettingsFiles files = {0};
+    SettingList all = {0};
+    problem = open_files(starts, &files);
+    while (!problem && files.count)
+        problem = read_file(files.at[--files.count], &all);
+    EACH (setting, settings->all)
+        PUSH(all, *setting);
+    settings->all = all;
+    return problem ? problem : settings_apply(settings, (Version){0});
+}
+
+static void choose(Settings *settings, const Setting *setting, bool is_final)
+{
+    const Setting **chosen = &settings->chosen[setting->key - keys];
+    if (is_final && *chosen && (*chosen)->file == setting->file &&
+        version_compare((*chosen)->section, setting->section) == 0 &&
+        !same((*chosen)->value, setting->value))
+        note(NOTICE, "%s: %s is set again, so line %d has no effect", setting_origin(setting),
+             setting->key->name, (*chosen)->line);
+    *chosen = setting;
+}
+
+Problem *settings_apply(Settings *settings, Version toolkit)
+{
+    *settings = (Settings){.all = settings->all};
+    Problem *problem = NULL;
+    EACH (setting, settings->all) {
+        if (setting->section.major && !version_fits(toolkit, setting->section))
+            continue;
+        if (!key_repeats(setting->key)) {
+            choose(settings, setting, toolkit.major);
+            continue;
+        }
+        SettingList *list = setting->key == &keys[KEY_ADD] ? &settings->add : &settings->remove;
+        PUSH(*list, *setting);
+        problem = problem ? problem : trust_check(setting);
+    }
+    for (KeyId key = 0; key < KEY_COUNT && !problem; key++)
+        problem = settings->chosen[key] ? trust_check(settings->chosen[key]) : NULL;
+    /* Nothing that was refused may be acted on, not even to log the refusal. */
+    if (problem)
+        *settings = (Settings){0};
+    return problem;
+}
+
+const char *settings_value(const Settings *settings, KeyId key)
+{
+    return settings->chosen[key] ? settings->chosen[key]->value : key_default(&keys[key]);
+}
+
+bool settings_are(const Settings *settings, KeyId key, const char *keyword)
+{
+    return same(settings_value(settings, key), keyword);
+}
+
+const char *settings_cite(const Settings *settings, KeyId key)
+{
+    const Setting *setting = settings->chosen[key];
+    return CONCAT(keys[key].name, " = ", settings_value(settings, key), " (",
+                  setting ? setting_origin(setting) : "default", ")");
+}

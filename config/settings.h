@@ -1,0 +1,26 @@
+/* All settings in force: the environment, the .nvccrc files, the user's file and the system's. */
+#pragma once
+
+#include "config/setting.h"
+
+typedef struct {
+    SettingList all; /* weakest first */
+    const Setting *chosen[KEY_COUNT];
+    SettingList add, remove;
+} Settings;
+
+/*
+ * Reads everything, and applies what stands outside [cuda N] sections. `starts` are the folders
+ * from which a .nvccrc is looked for upward, strongest first.
+ */
+Problem *settings_load(Settings *settings, Strings starts);
+/* Applies them again, now with the sections that fit this toolkit. */
+Problem *settings_apply(Settings *settings, Version toolkit);
+
+const char *settings_value(const Settings *settings, KeyId key);
+bool settings_are(const Settings *settings, KeyId key, const char *keyword);
+/* "gencode = error (/project/.nvccrc:3)", for a reason in a message. */
+const char *settings_cite(const Settings *settings, KeyId key);
+
+/* The .nvccrc in or above `folder`, never the one in the home folder; or NULL. */
+const char *nearest_settings_path(const char *folder);

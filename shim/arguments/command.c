@@ -1,0 +1,136 @@
+#include "shim/arguments/command.h"
+
+Argument *command_last(const Command *command, OptionKind kind)
+{
+    Argument *last = NULL;
+    if (command->has[kind])
+        EACH_ARGUMENT (argument, command)
+            if (argument->flag.option->kind == kind)
+                last = argument;
+    return last;
+}
+
+bool command_is_query(const Command *command)
+{
+    return command->has[OPTION_VERSION] || command->has[OPTION_QUERY];
+}
+
+bool command_is_probe(const Command *command)
+{
+    return command_is_query(command) || command->has[OPTION_TRACE];
+}
+
+const char *command_cuda_source(const Command *command)
+{
+    const Argument *language = command_last(command, OPTION_LANGUAGE);
+    EACH_ARGUMENT (argument, command)
+        if (argument->flag.option->kind == OPTION_INPUT &&
+            (language ? same(language->flag.value, "cu") : ends_with(argument->flag.word, ".cu")))
+            return argument->flag.word;
+    return NULL;
+}
+
+Strings command_include_folders(const Command *command)
+{
+    Strings folders = {0};
+    EACH_ARGUMENT (argument, command) {
+        const char *value = argument->flag.value;
+        if (argument->flag.option->kind != OPTION_INCLUDE_PATH || !value)
+            continue;
+        if (strpbrk(value, ",\""))
+            strings_extend(&folders, split(value, ",\""));
+        else
+            PUSH(folders, value);
+    }
+    return folders;
+}
+
+void command_inline_variables(Command *command)
+{
+    command->edited = command->inlined[FROM_PREPEND] = command->inlined[FROM_APPEND] = true;
+}
+
+static void mark_edited(Command *command, Source source, Argument *file)
+{
+    command->edited = command->inlined[source] = true;
+    if (command->straddles)
+        command_inline_variables(command);
+    for (; file; file = file->within)
+        file->inlined = true;
+}
+
+/* Inserts ahead of `next`, or at the very end when that is NULL. */
+static void insert(Command *command, Argument *next, Flags flags, Source source, Argument *file)
+{
+    mark_edited(command, source, file);
+    EACH (flag, flags) {
+        Argument *argument = NEW(Argument);
+        *argument = (Argument){.flag = *flag, .source = source, .within = file};
+        command->has[flag->option->kind] = true;
+        if (next)
+            TAILQ_INSERT_BEFORE(next, argument, link);
+        else
+            TAILQ_INSERT_TAIL(&command->arguments, argument, link);
+    }
+}
+
+void command_replace(Command *command, Argument *argument, Flags flags)
+{
+    insert(command, argument, flags, argument->source, argument->within);
+    TAILQ_REMOVE(&command->arguments, argument, link);
+}
+
+void command_set_value(Command *command, Argument *argument, const char *value)
+{
+    mark_edited(command, argument->source, argument->within);
+    argument->flag = flag_with_value(argument->flag, value);
+}
+
+void command_remove(Command *command, Argument *argument)
+{
+    command_replace(command, argument, (Flags){0});
+}
+
+void command_append(Command *command, Flags flags)
+{
+    Argument *next = TAILQ_FIRST(&command->arguments);
+    while (next && next->source != FROM_APPEND)
+        next = TAILQ_NEXT(next, link);
+    insert(command, next, flags, FROM_LINE, NULL);
+}
+
+void command_record(Command *command, const char *before, const char *after, const char *reason)
+{
+    PUSH(command->changes, {before, after, reason});
+}
+
+Strings command_words(const Command *command)
+{
+    if (!command->edited)
+        return command->original;
+    Strings words = {0};
+    EACH_ARGUMENT (argument, command)
+        if ((argument->source == FROM_LINE || command->inlined[argument->source]) &&
+            (!argument->within || argument->within->inlined) && !argument->inlined)
+            flag_append_words(argument->flag, &words);
+    return words;
+}
+
+Strings command_spent_variables(const Command *command)
+{
+    Strings names = {0};
+    for (Source source = FROM_PREPEND; source < SOURCES; source++)
+        if (source != FROM_LINE && command->inlined[source])
+            PUSH(names, source_variables[source]);
+    return names;
+}
+
+const char *change_text(const Change *change)
+{
+    if (change->before && change->after)
+        return CONCAT(change->before, " -> ", change->after, ": ", change->reason);
+    if (change->before || change->after)
+        return CONCAT(change->before ? "dropped " : "added ",
+                      change->before ? change->before : change->after, ": ", change->reason);
+    return change->reason;
+}

@@ -1,0 +1,81 @@
+/*
+ * One nvcc command as nvcc sees it: NVCC_PREPEND_FLAGS, the command line and NVCC_APPEND_FLAGS,
+ * with the options files opened in place. A variable or file in which something changes moves onto
+ * the command line; all others stay where they are.
+ */
+#pragma once
+
+#include "shim/arguments/options.h"
+#include "shim/base/report.h"
+
+#include <bsd/sys/queue.h>
+
+typedef enum { FROM_PREPEND, FROM_LINE, FROM_APPEND, SOURCES } Source;
+
+typedef struct Argument {
+    Flag flag;
+    Source source;
+    struct Argument *within; /* the options file that holds it */
+    bool inlined;            /* an options file whose content now stands in its place */
+    TAILQ_ENTRY(Argument) link;
+} Argument;
+
+typedef struct {
+    const char *before, *after; /* either may be NULL */
+    const char *reason;
+} Change;
+
+typedef struct {
+    TAILQ_HEAD(Arguments, Argument) arguments;
+    Strings original;
+    bool inlined[SOURCES];
+    bool straddles; /* an option takes its value from the next source */
+    bool opaque;    /* malformed, or partly in a file that cannot be read: not to be changed */
+    bool edited;
+    bool has[OPTION_KINDS];
+    VECTOR(Change) changes;
+} Command;
+
+/* Reads an options file: its text, or NULL. */
+typedef const char *FileReader(const char *path);
+
+typedef struct {
+    Strings line;
+    const char *prepend, *append;
+    FileReader *read_file;
+} CommandInput;
+
+extern const char *const source_variables[SOURCES];
+
+Problem *command_parse(Command *command, CommandInput input);
+/* command_parse with this process's variables and real files. */
+Problem *command_read(Command *command, Strings line);
+
+#define EACH_ARGUMENT(argument, command)                                                           \
+    for (Argument *argument = TAILQ_FIRST(&(command)->arguments), *next_;                          \
+         argument && (next_ = TAILQ_NEXT(argument, link), true); argument = next_)
+
+/* The last one, which is the one that nvcc obeys; or NULL. */
+Argument *command_last(const Command *command, OptionKind kind);
+/* True when build systems may parse its stderr. */
+bool command_is_probe(const Command *command);
+/* True when nvcc only prints an answer. */
+bool command_is_query(const Command *command);
+/* The first CUDA source file, or NULL. */
+const char *command_cuda_source(const Command *command);
+/* The folders of -I and -isystem. */
+Strings command_include_folders(const Command *command);
+
+/* Puts `flags`, which may be none, in the argument's place. */
+void command_replace(Command *command, Argument *argument, Flags flags);
+void command_set_value(Command *command, Argument *argument, const char *value);
+void command_remove(Command *command, Argument *argument);
+/* Adds to the end of the command line. */
+void command_append(Command *command, Flags flags);
+void command_inline_variables(Command *command);
+void command_record(Command *command, const char *before, const char *after, const char *reason);
+
+/* The command line to give nvcc, and the variables that must be unset with it. */
+Strings command_words(const Command *command);
+Strings command_spent_variables(const Command *command);
+const char *change_text(const Change *change);

@@ -1,0 +1,111 @@
+/* Builds a Command from its words, variables and options files. */
+#include "shim/arguments/command.h"
+#include "shim/arguments/words.h"
+#include "shim/base/file.h"
+
+enum {
+    DEEPEST_FILE = 15, /* nvcc's own limit */
+    MOST_FILES = 1000,
+    LARGEST_FILE = 16 * MIB,
+    MOST_BYTES = 4 * LARGEST_FILE
+};
+
+const char *const source_variables[SOURCES] = {
+    [FROM_PREPEND] = "NVCC_PREPEND_FLAGS", [FROM_APPEND] = "NVCC_APPEND_FLAGS"};
+
+typedef struct {
+    Command *command;
+    FileReader *read_file;
+    size_t depth, files, bytes;
+} Parser;
+
+static Problem *add_argument(Parser *parser, Flag flag, Source source, Argument *within);
+
+static Problem *open_file(Parser *parser, const char *path, Argument *holder)
+{
+    if (parser->depth == DEEPEST_FILE)
+        return problem_fix(
+            problem_new("options files are nested more than %d deep at %s", DEEPEST_FILE, path),
+            "remove the --options-file that leads back to a file already open");
+    if (++parser->files > MOST_FILES || parser->bytes > MOST_BYTES)
+        return problem_fix(problem_new("the command opens more than %d options files or %d MiB",
+                                       MOST_FILES, MOST_BYTES / MIB),
+                           "name each options file once");
+    const char *text = parser->read_file(path);
+    Strings words = {0};
+    if (!text || !words_of_options_file(text, &words)) {
+        parser->command->opaque = true;
+        return NULL;
+    }
+    parser->bytes += strlen(text);
+    Flags flags = flags_read(words);
+    Problem *problem = NULL;
+    parser->depth++;
+    EACH (flag, flags)
+        if (!problem)
+            problem = add_argument(parser, *flag, holder->source, holder);
+    parser->depth--;
+    return problem;
+}
+
+static Problem *add_argument(Parser *parser, Flag flag, Source source, Argument *within)
+{
+    Command *command = parser->command;
+    Argument *argument = NEW(Argument);
+    *argument = (Argument){.flag = flag, .source = source, .within = within};
+    TAILQ_INSERT_TAIL(&command->arguments, argument, link);
+    command->has[flag.option->kind] = true;
+    command->opaque |= flag.option->has_value && !flag.value;
+    if (flag.option->kind != OPTION_FILE)
+        return NULL;
+    Strings paths = split(flag.value, ",");
+    EACH (path, paths) {
+        Problem *problem = open_file(parser, *path, argument);
+        if (problem)
+            return problem;
+    }
+    return NULL;
+}
+
+Problem *command_parse(Command *command, CommandInput input)
+{
+    *command = (Command){.original = input.line};
+    TAILQ_INIT(&command->arguments);
+
+    Strings words = {0};
+    size_t ends[SOURCES];
+    command->opaque |= input.prepend && !words_of_variable(input.prepend, &words);
+    ends[FROM_PREPEND] = words.count;
+    strings_extend(&words, input.line);
+    ends[FROM_LINE] = words.count;
+    command->opaque |= input.append && !words_of_variable(input.append, &words);
+    ends[FROM_APPEND] = words.count;
+
+    Parser parser = {command, input.read_file};
+    size_t i = 0;
+    for (Source source = FROM_PREPEND; source < SOURCES; source++)
+        while (i < ends[source]) {
+            Flag flag = flag_read(words.at[i], words.at[i + 1]);
+            i += 1 + flag.separate;
+            command->straddles |= i > ends[source];
+            Problem *problem = add_argument(&parser, flag, source, NULL);
+            if (problem)
+                return problem;
+        }
+    return NULL;
+}
+
+/* A pipe is left unread, since nvcc must still find its content there. */
+static const char *read_options_file(const char *path)
+{
+    File file;
+    bool is_text = file_read(path, LARGEST_FILE, &file) && strlen(file.text) == file.size;
+    return is_text ? file.text : NULL;
+}
+
+Problem *command_read(Command *command, Strings line)
+{
+    return command_parse(command, (CommandInput){line, variable(source_variables[FROM_PREPEND]),
+                                                 variable(source_variables[FROM_APPEND]),
+                                                 read_options_file});
+}

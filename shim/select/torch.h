@@ -1,0 +1,44 @@
+/* Finds PyTorch installs and reads their CUDA version, without starting Python. */
+#pragma once
+
+#include "shim/arguments/command.h"
+#include "shim/base/version.h"
+
+typedef enum {
+    TORCH_NEARBY,   /* merely installed here: a preference */
+    TORCH_BUILDING, /* installed for the Python that is building */
+    TORCH_LOADED,   /* and that Python has imported it */
+    TORCH_INCLUDED  /* the command uses its headers */
+} TorchRole;
+
+typedef struct {
+    const char *folder, *version;
+    Version cuda; /* none for a CPU or ROCm build */
+    bool is_rocm;
+    TorchRole role;
+    const char *found_by;
+} Torch;
+
+typedef VECTOR(Torch *) Torches;
+
+/* Each is NULL when there is none. */
+Torch *torch_at(const char *folder, TorchRole role, const char *found_by);
+Torch *torch_of_python(const char *program, TorchRole role);
+/* By the command's headers, then the Pythons above, then the active environment. */
+Torch *torch_of_build(const Command *command);
+Torch *torch_of_environment(void);
+
+/* Every install that a Python can see, the one it would import first. */
+Torches torches_of_python(const char *program);
+/* The Python of this shell: the wheel's own, VIRTUAL_ENV's, CONDA_PREFIX's, or the one on PATH. */
+const char *environment_python(void);
+
+/* From the text of torch/version.py. */
+Torch torch_parse(const char *text);
+const char *torch_site(const Torch *torch);
+/* The architectures that its cpp_extension.py accepts, as it spells them; none when unknown. */
+Strings torch_known_archs(const Torch *torch);
+/* The targets that PyTorch itself was built for, as nvcc flags; none when unknown. */
+Strings torch_own_flags(const Torch *torch);
+/* Whether its builds put ccache or sccache in front of nvcc unasked. */
+bool torch_wraps_compilers(const Torch *torch);

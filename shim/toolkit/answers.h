@@ -1,0 +1,16 @@
+/* Reads what a toolkit says of itself, in its output and in its headers. */
+#pragma once
+
+#include "shim/toolkit/toolkit.h"
+
+/* From `nvcc --version`. */
+Version answer_version(const char *output);
+/* From cuda_runtime_api.h. */
+Version answer_header_version(const char *header);
+/* From `nvcc --help` and `nvcc --list-gpu-code`; sorted. Falls back on the table for old releases.
+ */
+Archs answer_targets(Version version, const char *help, const char *listed);
+/* From crt/host_config.h, which may be NULL. Sets `newest_gcc` and `newest_clang`. */
+void answer_host_limits(Toolkit *toolkit, const char *header);
+/* From crt/math_functions.h, which may be NULL, and which some distributions have patched. */
+bool answer_needs_old_glibc(Version version, const char *header);

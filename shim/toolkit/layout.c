@@ -1,0 +1,156 @@
+#include "shim/toolkit/layout.h"
+
+#include "shim/base/path.h"
+
+#if defined(__aarch64__)
+#define TARGET "targets/sbsa-linux"
+#define MULTIARCH "aarch64-linux-gnu"
+#else
+#define TARGET "targets/x86_64-linux"
+#define MULTIARCH "x86_64-linux-gnu"
+#endif
+
+static const Layout layouts[] = {
+    /* Debian and Ubuntu */
+    {"lib/nvidia-cuda-toolkit/bin/nvcc", "include", "lib/" MULTIARCH, "lib/nvidia-cuda-toolkit",
+     .in_system_folders = true},
+    /* NVIDIA's installers, conda-forge, Arch, the HPC SDK, module systems */
+    {"bin/nvcc", TARGET "/include", TARGET "/lib", "nvvm"},
+    /* PyPI's wheels, NVIDIA's archives and conda channel, Jetson, releases before 10.1 */
+    {"bin/nvcc", "include", "lib64 lib", "nvvm"},
+};
+
+/* Libraries that are installed beside a toolkit without being part of its release. */
+#define COMPANIONS                                                                                 \
+    "cub cuda nv thrust cccl cudnn* nccl* cutensor* cusparseLt* libcudnn* libnccl* libcutensor* "  \
+    "libcusparseLt*"
+
+static const char cuda_headers[] = COMPANIONS
+    " builtin_types.h channel_descriptor.h common_functions.h cooperative_groups* crt cuComplex.h "
+    "cublas* cuda* cufft* cufile* cupti* curand* cusolver* cusparse* device_* driver_*s.h "
+    "fatbinary* generated_cuda* host_config.h host_defines.h library_types.h math_constants.h "
+    "math_functions.h mma.h npp* nvJitLink* nvPTX* nvToolsExt* nv_decode.h nvblas* nvfatbin* "
+    "nvfunctional nvjpeg* nvml* nvperf* nvrtc* nvtx* nvvm* sm_[0-9]* surface_* texture_* "
+    "vector_*s.h*";
+
+static const char cuda_libraries[] = COMPANIONS
+    " stubs libcublas* libcudadevrt* libcudart* libcufft* libcufil* libculibos* libcupti* "
+    "libcurand* libcusolver* libcusparse* libnpp* libnvJitLink* libnvToolsExt* libnvblas* "
+    "libnvfatbin* libnvjpeg* libnvptxcompiler* libnvrtc* libnvtx* libnvvm*";
+
+static const char cuda_tools[] =
+    "__nvcc_device_query bin2c compute-sanitizer crt cu++filt cuda-gdb cudafe++ cuobjdump "
+    "fatbinary nvdisasm nvlink nvprune ptxas tileiras";
+
+static bool place(Toolkit *toolkit, const Layout *layout)
+{
+    bool is_usual = same(layout->nvcc, "bin/nvcc");
+    if (!is_usual && !ends_with(toolkit->nvcc, layout->nvcc))
+        return false;
+    toolkit->layout = layout;
+    toolkit->root = path_prefix(is_usual ? toolkit->nvcc : path_prefix(toolkit->nvcc));
+    toolkit->include = path_join(toolkit->root, layout->include);
+    return true;
+}
+
+void layout_detect(Toolkit *toolkit)
+{
+    for (size_t i = 0; i < LENGTH(layouts); i++)
+        if (place(toolkit, &layouts[i]) &&
+            (layouts[i].in_system_folders ||
+             path_exists(path_join(toolkit->include, RUNTIME_HEADER))))
+            return;
+}
+
+bool layout_restore(Toolkit *toolkit, int number)
+{
+    return number >= 0 && (size_t)number < LENGTH(layouts) && place(toolkit, &layouts[number]);
+}
+
+int layout_number(const Toolkit *toolkit)
+{
+    return (int)(toolkit->layout - layouts);
+}
+
+const char *layout_cicc(const Toolkit *toolkit)
+{
+    return CONCAT(path_join(toolkit->root, toolkit->layout->nvvm), "/bin/cicc");
+}
+
+bool layout_links_alone(const Toolkit *toolkit)
+{
+    return !ends_with(path_parent(toolkit->root), "-packages/nvidia");
+}
+
+/* NULL patterns take every entry. */
+static void add_entries(Strings *paths, const char *folder, const char *patterns)
+{
+    Strings names = folder_names(folder);
+    EACH (name, names)
+        if (!patterns || matches_any(*name, patterns))
+            PUSH(*paths, path_join(folder, *name));
+}
+
+static bool shares_its_root(const Toolkit *toolkit)
+{
+    return toolkit->layout->in_system_folders || same(toolkit->root, "/usr") ||
+           same(toolkit->root, "/usr/local") || path_exists(path_join(toolkit->root, "conda-meta"));
+}
+
+/* The HPC SDK keeps cuBLAS and its kin in REL/math_libs/X.Y, beside REL/cuda/X.Y. */
+static const char *math_folder(const Toolkit *toolkit, const char *name)
+{
+    return path_from(toolkit->root,
+                     CONCAT("../../math_libs/", path_name(toolkit->root), "/", name));
+}
+
+static Strings own_entries(const Toolkit *toolkit, const char *folders, const char *cuda_names,
+                           const char *plain_folder, const char *standard_folder)
+{
+    Strings paths = {0}, names = split(folders, " ");
+    bool filtered = shares_its_root(toolkit) && !after_prefix(folders, TARGET);
+    EACH (name, names)
+        add_entries(&paths, path_join(toolkit->root, *name), filtered ? cuda_names : NULL);
+    add_entries(&paths, math_folder(toolkit, standard_folder), NULL);
+    add_entries(&paths, path_join(toolkit->root, plain_folder), COMPANIONS);
+    return paths;
+}
+
+Strings layout_headers(const Toolkit *toolkit)
+{
+    return own_entries(toolkit, toolkit->layout->include, cuda_headers, "include", "include");
+}
+
+Strings layout_libraries(const Toolkit *toolkit)
+{
+    return own_entries(toolkit, toolkit->layout->libraries, cuda_libraries, "lib", "lib64");
+}
+
+Strings layout_tools(const Toolkit *toolkit)
+{
+    Strings paths = {0};
+    add_entries(&paths, path_parent(toolkit->nvcc), cuda_tools);
+    add_entries(&paths, path_join(toolkit->root, "bin"), cuda_tools);
+    return paths;
+}
+
+static bool has_own_runtime(const Toolkit *toolkit, const char *soname)
+{
+    Strings folders = split(toolkit->layout->libraries, " "), runtimes = {0};
+    EACH (folder, folders)
+        strings_extend(&runtimes, path_expand(path_join(toolkit->root, *folder), "libcudart.so*"));
+    /* The plain name sorts first, and it is the one that the linker takes. */
+    const char *real = runtimes.at ? path_real(runtimes.at[0]) : NULL;
+    return real && (after_prefix(path_name(real), soname) || ends_with(real, ".so"));
+}
+
+const char *layout_missing_part(const Toolkit *toolkit)
+{
+    static const char *const needed[] = {"cusparse.h", "cublas_v2.h", "cusolverDn.h"};
+    for (size_t i = 0; i < LENGTH(needed); i++)
+        if (!path_exists(path_join(toolkit->include, needed[i])) &&
+            !path_exists(path_join(math_folder(toolkit, "include"), needed[i])))
+            return needed[i];
+    const char *soname = CONCAT("libcudart.so.", decimal((unsigned)toolkit->version.major));
+    return has_own_runtime(toolkit, soname) ? NULL : soname;
+}

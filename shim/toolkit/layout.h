@@ -1,0 +1,22 @@
+/* The ways that toolkits are laid out on disk. */
+#pragma once
+
+#include "shim/toolkit/toolkit.h"
+
+/* Sets `layout`, `root` and `include`; the plainest layout when none has headers. */
+void layout_detect(Toolkit *toolkit);
+/* The same for a layout number that layout_number gave earlier. */
+bool layout_restore(Toolkit *toolkit, int number);
+int layout_number(const Toolkit *toolkit);
+
+const char *layout_cicc(const Toolkit *toolkit);
+/* False for PyPI's wheels, whose nvcc finds no libraries unless it is run through a view. */
+bool layout_links_alone(const Toolkit *toolkit);
+
+/* The paths of its entries that are CUDA's own; where names repeat, the first counts. */
+Strings layout_headers(const Toolkit *toolkit);
+Strings layout_libraries(const Toolkit *toolkit);
+Strings layout_tools(const Toolkit *toolkit);
+
+/* The first header or library that a PyTorch extension needs and this toolkit lacks, or NULL. */
+const char *layout_missing_part(const Toolkit *toolkit);
