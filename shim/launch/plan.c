@@ -1,0 +1,199 @@
+#include "shim/launch/plan.h"
+
+#include "shim/base/path.h"
+#include "shim/base/quote.h"
+#include "shim/launch/host.h"
+#include "shim/machine/gpu.h"
+#include "shim/reach/cache.h"
+#include "shim/reach/door.h"
+#include "shim/reach/view.h"
+#include "shim/rewrite/rewrite.h"
+#include "shim/toolkit/layout.h"
+
+static bool is_disabled(const Plan *plan)
+{
+    return settings_are(&plan->settings, KEY_DISABLE, "1");
+}
+
+Problem *plan_read(Plan *plan, const char *root, Strings arguments)
+{
+    *plan = (Plan){0};
+    if (root && is_door(root))
+        plan->door = root;
+    else if (root && view_nvcc(root))
+        plan->view = root;
+    Problem *problem = settings_load(&plan->settings, process_start_folders());
+    Problem *unreadable = command_read(&plan->command, arguments);
+    return problem || is_disabled(plan) ? problem : unreadable;
+}
+
+/* g++ is already reading the door's headers, so the compiler must follow the door or stop. */
+static Problem *agree_with_door(Plan *plan)
+{
+    Selection *selection = &plan->selection;
+    if (!plan->door || !selection->toolkit || !door_is_named(plan->door, &plan->command))
+        return NULL;
+    const char *shown = door_nvcc(plan->door);
+    if (same(shown, selection->toolkit->nvcc))
+        return NULL;
+    Toolkit *twin = shown ? toolkit_open(shown) : NULL;
+    if (!twin || twin->defect || version_compare(twin->version, selection->toolkit->version) != 0 ||
+        *settings_value(&plan->settings, KEY_CUDA) == '/')
+        return door_mismatch(plan->door, selection->toolkit);
+    selection->toolkit = twin;
+    selection->program = twin->nvcc;
+    return NULL;
+}
+
+Problem *plan_select(Plan *plan)
+{
+    const char *behind_view = plan->view ? view_nvcc(plan->view) : NULL;
+    if (is_disabled(plan)) {
+        plan->selection = select_without_shim(behind_view);
+        return plan->selection.program
+                   ? NULL
+                   : problem_fix(problem_new("the shim is disabled, and no other nvcc is on PATH"),
+                                 "undo %s", settings_cite(&plan->settings, KEY_DISABLE));
+    }
+    plan->torch = torch_of_build(&plan->command);
+    Request request = {&plan->settings, plan->torch, behind_view,
+                       plan->command.has[OPTION_VERSION]};
+    Problem *problem = select_toolkit(&request, &plan->selection);
+    if (problem || (problem = agree_with_door(plan)))
+        return problem;
+    const Toolkit *toolkit = plan->selection.toolkit;
+    if (!toolkit) {
+        note(DECISION, "%s runs unchanged: the toolkit behind it is unknown",
+             plan->selection.program);
+        return NULL;
+    }
+    note(DECISION, "%s", selection_text(&plan->selection));
+    if (!plan->view && !layout_links_alone(toolkit) &&
+        (problem = view_prepare(toolkit, &plan->view)))
+        return problem;
+    return settings_apply(&plan->settings, toolkit->version);
+}
+
+static TargetFacts target_facts(const Plan *plan)
+{
+    const Settings *settings = &plan->settings;
+    TargetFacts facts = {plan->selection.toolkit, settings};
+    bool native = settings_are(settings, KEY_ARCH, "native");
+    bool local = settings_are(settings, KEY_GPUS, "auto");
+    Machine machine = native || local ? machine_detect(facts.toolkit) : (Machine){0};
+    if (local) {
+        facts.gpus = machine_archs(&machine);
+        facts.driver_reads = machine.newest_cuda;
+    } else {
+        archs_parse(settings_value(settings, KEY_GPUS), &facts.gpus);
+    }
+    if (native)
+        facts.only = machine_archs(&machine);
+    else
+        archs_parse(settings_value(settings, KEY_ARCH), &facts.only);
+    if (native && !facts.only.count)
+        note(NOTICE, "no GPU was found, so %s changes nothing", settings_cite(settings, KEY_ARCH));
+    return facts;
+}
+
+static bool is_stream(const char *path)
+{
+    return same(path, "-") ||
+           (after_prefix(path, "/dev/") && !same(path, "/dev/null") &&
+            !after_prefix(path, "/dev/shm/")) ||
+           after_prefix(path, "/proc/");
+}
+
+static bool can_run_twice(const Command *command)
+{
+    if (command->has[OPTION_RUN] || command->has[OPTION_PREPROCESS] || command_is_probe(command))
+        return false;
+    EACH_ARGUMENT (argument, command) {
+        OptionKind kind = argument->flag.option->kind;
+        if ((kind == OPTION_INPUT || kind == OPTION_OUTPUT) && is_stream(argument->flag.value))
+            return false;
+    }
+    return true;
+}
+
+static Problem *plan_launcher(Plan *plan)
+{
+    Command *command = &plan->command;
+    if (!command->has[OPTION_COMPILE] || command_is_probe(command))
+        return NULL;
+    const char *in_front = unchecked_cache_in_front();
+    if (in_front)
+        note(NOTICE,
+             "%s runs in front of the shim, and will return stale objects once a setting or "
+             "the toolkit changes; fix: nvcc-shim run -- COMMAND",
+             in_front);
+    Problem *problem = launcher_find(&plan->settings, &plan->launcher);
+    /* A cache's key is true only if it sees every flag. */
+    if (plan->launcher && (variable("NVCC_PREPEND_FLAGS") || variable("NVCC_APPEND_FLAGS")))
+        command_inline_variables(command);
+    return problem;
+}
+
+Problem *plan_rewrite(Plan *plan)
+{
+    Command *command = &plan->command;
+    const Settings *settings = &plan->settings;
+    const Toolkit *toolkit = plan->selection.toolkit;
+    if (!toolkit || is_disabled(plan) || command_is_query(command) || !command->original.count)
+        return NULL;
+    if (command->opaque) {
+        note(NOTICE, "the flags go to nvcc unchanged: some are malformed, or in an options file "
+                     "that is not a readable file");
+        return NULL;
+    }
+    rewrite_flags(command, settings);
+    Problem *problem = NULL;
+    if (targets_need_work(command, toolkit, settings)) {
+        TargetFacts facts = target_facts(plan);
+        problem = rewrite_targets(command, &facts);
+    }
+    problem = problem ? problem : plan_host_compiler(plan);
+    problem = problem ? problem : plan_launcher(plan);
+    plan->may_retry = settings_are(settings, KEY_HALF_MACROS, "auto") && has_half_macros(command) &&
+                      can_run_twice(command);
+    return problem;
+}
+
+Child plan_child(const Plan *plan)
+{
+    const Selection *selection = &plan->selection;
+    bool is_script = !selection->toolkit || selection->toolkit->is_script ||
+                     !same(selection->program, selection->toolkit->nvcc);
+    Child child = {.program = plan->launcher ? plan->launcher : selection->program,
+                   .changes = command_spent_variables(&plan->command)};
+    if (plan->launcher) {
+        PUSH(child.words, plan->launcher);
+        strings_extend(&child.changes, launcher_variables());
+    }
+    /* nvcc takes its root from argv[0], and CMake takes its root from nvcc. */
+    bool as_view = plan->view && !plan->launcher && !is_script;
+    PUSH(child.words, as_view ? path_join(plan->view, "bin/nvcc") : selection->program);
+    strings_extend(&child.words, command_words(&plan->command));
+    if (is_script)
+        PUSH(child.changes, visited_with(selection->program));
+    return child;
+}
+
+const char *plan_shell_line(const Plan *plan)
+{
+    Child child = plan_child(plan);
+    Strings unset = {0}, set = {0}, words = {0};
+    EACH (change, child.changes) {
+        if (!strchr(*change, '=') && variable(*change))
+            strings_extend(&unset, STRINGS("-u", *change));
+        else if (strchr(*change, '=') && !after_prefix(*change, VISITED_VARIABLE))
+            PUSH(set, *change);
+    }
+    if (unset.count || set.count)
+        PUSH(words, "env");
+    strings_extend(&words, unset);
+    strings_extend(&words, set);
+    child.words.at[0] = child.program;
+    strings_extend(&words, child.words);
+    return shell_line(words);
+}

@@ -1,0 +1,25 @@
+/* Everything decided about one call. `nvcc` launches it and `nvcc-shim explain` prints it. */
+#pragma once
+
+#include "shim/base/child.h"
+#include "shim/select/select.h"
+
+typedef struct {
+    const char *door, *view; /* the root that the call came through; at most one is set */
+    Settings settings;
+    Command command;
+    const Torch *torch;
+    Selection selection;
+    const char *launcher;
+    bool may_retry; /* without the half-precision macros */
+} Plan;
+
+/* The stages, in order. `root` is the folder above the bin/nvcc that was called. */
+Problem *plan_read(Plan *plan, const char *root, Strings arguments);
+Problem *plan_select(Plan *plan);
+Problem *plan_rewrite(Plan *plan);
+
+/* The process to start for the command as it stands now. */
+Child plan_child(const Plan *plan);
+/* That process as a line for a shell. */
+const char *plan_shell_line(const Plan *plan);

@@ -1,0 +1,77 @@
+#include "shim/reach/cache.h"
+
+#include "shim/base/path.h"
+#include "shim/base/quote.h"
+#include "shim/base/self.h"
+#include "shim/base/state.h"
+#include "shim/machine/process.h"
+
+#define CHECK_COMMAND " fingerprint %compiler%"
+#define WRAPPERS_FOLDER "launchers"
+
+Problem *launcher_find(const Settings *settings, const char **program)
+{
+    const char *name = settings_value(settings, KEY_LAUNCHER);
+    *program = same(name, "none") ? NULL : find_program(name);
+    if (*program || same(name, "none"))
+        return NULL;
+    return problem_fix(problem_new("%s names a program that is not installed",
+                                   settings_cite(settings, KEY_LAUNCHER)),
+                       "install %s, or export NVCC_SHIM_LAUNCHER=none", path_name(name));
+}
+
+Strings launcher_variables(void)
+{
+    Strings variables = {0};
+    const char *temporary = path_real(variable("TMPDIR") ? variable("TMPDIR") : "/tmp");
+    if (temporary && !variable("CCACHE_BASEDIR"))
+        PUSH(variables, CONCAT("CCACHE_BASEDIR=", temporary));
+    if (!variable("CCACHE_HASHDIR"))
+        PUSH(variables, "CCACHE_NOHASHDIR=1");
+    return variables;
+}
+
+Problem *launcher_wrap(const char *launcher, const char *compiler, const char **wrapper)
+{
+    const char *folder =
+        state_path(CONCAT(WRAPPERS_FOLDER "/", digest(STRINGS(launcher, compiler))));
+    const char *script =
+        CONCAT("#!/bin/sh\nexec ", shell_word(launcher), " ", shell_word(compiler), " \"$@\"\n");
+    /* PyTorch judges a compiler by its name. */
+    *wrapper = folder ? path_join(folder, path_name(compiler)) : NULL;
+    if (folder && (is_program(*wrapper) || (link_write(path_join(folder, ".compiler"), compiler) &&
+                                            file_write(*wrapper, script, strlen(script), 0777))))
+        return NULL;
+    return state_problem("the launcher's wrapper");
+}
+
+const char *launcher_unwrap(const char *program)
+{
+    const char *inner = path_link(path_join(path_parent(program), ".compiler"));
+    return inner && strstr(program, "/" WRAPPERS_FOLDER "/") ? inner : program;
+}
+
+const char *cache_check_variable(void)
+{
+    /* ccache splits the command at spaces and knows no quotes. */
+    const char *program = own_program("nvcc-shim");
+    if (!program || strpbrk(program, " \t\n;"))
+        program = "nvcc-shim";
+    return CONCAT("CCACHE_COMPILERCHECK=", program, CHECK_COMMAND);
+}
+
+bool cache_check_is_set(void)
+{
+    return after_marker(variable("CCACHE_COMPILERCHECK"), CHECK_COMMAND);
+}
+
+const char *unchecked_cache_in_front(void)
+{
+    Processes ancestors = process_ancestors();
+    const char *parent = ancestors.count ? ancestors.at->name : "";
+    if (same(parent, "sccache"))
+        return variable(SCCACHE_CHECK_VARIABLE) ? NULL : parent;
+    /* Through its folder of links, ccache runs under the compiler's name. */
+    bool is_ccache = variable("CCACHE_DISABLE") && (same(parent, "ccache") || same(parent, "nvcc"));
+    return is_ccache && !cache_check_is_set() ? "ccache" : NULL;
+}

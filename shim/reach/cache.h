@@ -1,0 +1,21 @@
+/* Compiler caches: the one that `launcher` runs behind the shim, and one placed in front of it. */
+#pragma once
+
+#include "config/settings.h"
+
+/* The program that `launcher` names; `*program` is NULL when there is none. */
+Problem *launcher_find(const Settings *settings, const char **program);
+/* Variables, as NAME=value, that let ccache hit although pip builds in a new folder each time. */
+Strings launcher_variables(void);
+/* A program that runs `compiler` through the launcher, for CXX, which must be one word. */
+Problem *launcher_wrap(const char *launcher, const char *compiler, const char **wrapper);
+/* The compiler inside such a program; `program` itself when it is none. */
+const char *launcher_unwrap(const char *program);
+
+/* The setting that makes ccache ask the shim what it would do, as NAME=value. */
+const char *cache_check_variable(void);
+bool cache_check_is_set(void);
+/* The name of a cache that ran this call without that check, or NULL. */
+const char *unchecked_cache_in_front(void);
+
+#define SCCACHE_CHECK_VARIABLE "SCCACHE_C_CUSTOM_CACHE_BUSTER"

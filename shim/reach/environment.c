@@ -1,0 +1,145 @@
+#include "shim/reach/environment.h"
+
+#include "shim/base/path.h"
+#include "shim/base/self.h"
+#include "shim/launch/host.h"
+#include "shim/machine/gpu.h"
+#include "shim/reach/arch_list.h"
+#include "shim/reach/cache.h"
+#include "shim/reach/fingerprint.h"
+#include "shim/reach/view.h"
+
+static void set(Strings *variables, const char *name, const char *value)
+{
+    PUSH(*variables, CONCAT(name, "=", value));
+}
+
+/* Puts the view's folder first, in place of that of any view set up before. */
+static void lead_with(Strings *variables, const char *name, const char *view, const char *folder)
+{
+    Strings entries = STRINGS(path_join(view, folder));
+    Strings old =
+        variable(name) || same(name, "PATH") ? search_folders(variable(name)) : (Strings){0};
+    const char *suffix = CONCAT("/", folder);
+    EACH (entry, old)
+        if (!ends_with(*entry, suffix) ||
+            !view_nvcc(slice(*entry, strlen(*entry) - strlen(suffix))))
+            PUSH(entries, *entry);
+    set(variables, name, join(entries, ":"));
+}
+
+static void point_at(Strings *variables, const char *view)
+{
+    const char *nvcc = path_join(view, "bin/nvcc");
+    Strings names = split(ROOT_VARIABLES " " OTHER_ROOT_VARIABLES, " ");
+    EACH (name, names)
+        if (variable(*name) || matches_any(*name, ROOT_VARIABLES))
+            set(variables, *name, view);
+    if (variable("CUDA_INC_PATH"))
+        set(variables, "CUDA_INC_PATH", path_join(view, "include"));
+    /* These can hold a command, such as "ccache nvcc -O3"; only its nvcc is replaced. */
+    names = split("CUDACXX " OTHER_NVCC_VARIABLES, " ");
+    EACH (name, names) {
+        const char *value = variable(*name);
+        Strings words = value && !is_program(value) ? split(value, " ") : STRINGS(nvcc);
+        EACH (word, words)
+            *word = same(path_name(*word), "nvcc") ? nvcc : *word;
+        if (value || name == names.at)
+            set(variables, *name, join(words, " "));
+    }
+    lead_with(variables, "PATH", view, "bin");
+    lead_with(variables, "LIBRARY_PATH", view, "lib64/stubs");
+}
+
+/* CXX can be a command too, such as "ccache g++ -m64". */
+static const char *program_in(const char *command)
+{
+    Strings words = is_program(command) ? STRINGS(command) : split(command, " ");
+    EACH (word, words)
+        if (!matches_any(path_name(*word), "ccache sccache distcc"))
+            return launcher_unwrap(*word);
+    return command;
+}
+
+static bool allows_any_compiler(const Settings *settings)
+{
+    Command command;
+    Strings added = {0};
+    EACH (setting, settings->add)
+        strings_extend(&added, setting->words);
+    return !command_read(&command, added) && command.has[OPTION_ANY_HOST_COMPILER];
+}
+
+/* PyTorch checks CXX against the toolkit in Python, before any nvcc can step in. */
+static const Compiler *better_compiler(const Settings *settings, const Toolkit *toolkit,
+                                       const Compiler *current)
+{
+    const char *objection =
+        current ? compiler_objection(current, toolkit) : "there is no C++ compiler";
+    if (!objection || !settings_are(settings, KEY_HOST_COMPILER, "auto") ||
+        allows_any_compiler(settings))
+        return NULL;
+    const Compiler *better = compiler_suited(toolkit, current);
+    if (better)
+        note(NOTICE, "CXX is now %s: %s", better->program, objection);
+    return better;
+}
+
+static Problem *choose_compilers(Strings *variables, const Settings *settings,
+                                 const Toolkit *toolkit)
+{
+    const char *command = variable("CXX") ? variable("CXX") : "c++", *launcher;
+    const Compiler *current = compiler_named(program_in(command)), *chosen;
+    Problem *problem = host_compiler_pinned(settings, &chosen);
+    if (problem || (problem = launcher_find(settings, &launcher)))
+        return problem;
+    chosen = chosen ? chosen : better_compiler(settings, toolkit, current);
+    if (chosen && !strstr(path_name(compiler_c_driver(chosen)), "++"))
+        set(variables, "CC", compiler_c_driver(chosen));
+
+    bool is_one_word = !strchr(command, ' ') || is_program(command);
+    const char *cxx = chosen                   ? compiler_cxx_driver(chosen)
+                      : current && is_one_word ? current->program
+                                               : NULL;
+    if (cxx && launcher && (problem = launcher_wrap(launcher, cxx, &cxx)))
+        return problem;
+    if (cxx && (chosen || launcher || !same(launcher_unwrap(command), command)))
+        set(variables, "CXX", cxx);
+    if (launcher)
+        strings_extend(variables, launcher_variables());
+    return NULL;
+}
+
+static Problem *settle_arch_list(Strings *variables, const Settings *settings, const Torch *torch,
+                                 const Toolkit *toolkit)
+{
+    const char *typed = variable(ARCH_LIST_VARIABLE), *list = NULL;
+    Problem *problem = typed ? arch_list_repair(typed, torch, &list) : NULL;
+    if (!typed && !machine_detect(toolkit).gpus.count && !machine_may_hide_gpu())
+        list = arch_list_supply(settings, torch, toolkit);
+    if (!list || same(list, typed))
+        return problem;
+    set(variables, ARCH_LIST_VARIABLE, list);
+    note(NOTICE, ARCH_LIST_VARIABLE " is now '%s': %s", list,
+         typed ? format("PyTorch cannot read '%s'", typed) : "there is no GPU to ask");
+    return NULL;
+}
+
+Problem *environment_for(const Settings *settings, const Torch *torch, const Toolkit *toolkit,
+                         Environment *environment)
+{
+    *environment = (Environment){0};
+    Strings *variables = &environment->variables;
+    const char *view;
+    Problem *problem = view_prepare(toolkit, &view);
+    if (problem)
+        return problem;
+    if (strchr(view, ':'))
+        return problem_fix(problem_new("%s cannot stand in PATH, because it holds a colon", view),
+                           "export NVCC_SHIM_HOME=/a/folder/without/one");
+    point_at(variables, view);
+    PUSH(*variables, cache_check_variable());
+    set(variables, SCCACHE_CHECK_VARIABLE, fingerprint(settings, toolkit));
+    environment->bad_arch_list = settle_arch_list(variables, settings, torch, toolkit);
+    return choose_compilers(variables, settings, toolkit);
+}

@@ -1,0 +1,157 @@
+/* The rules for everything but targets. */
+#include "shim/rewrite/rewrite.h"
+
+#include <fnmatch.h>
+
+static const char *const half_macros[] = {
+    "__CUDA_NO_HALF_CONVERSIONS__", "__CUDA_NO_BFLOAT16_CONVERSIONS__", /* HALF_CONVERSIONS */
+    "__CUDA_NO_HALF_OPERATORS__", "__CUDA_NO_HALF2_OPERATORS__"};
+
+static bool glob_matches(const char *glob, const char *text)
+{
+    return same(glob, text) || fnmatch(glob, text, 0) == 0;
+}
+
+/* A pattern that names an option matches it in every spelling, and with no value matches all. */
+static bool flag_matches(Flag pattern, Flag flag)
+{
+    bool is_known = flag.option->long_name;
+    if (is_known && pattern.option == flag.option)
+        return !pattern.value || glob_matches(pattern.value, flag.value);
+    return !pattern.separate && glob_matches(pattern.word, flag_text(flag));
+}
+
+static void remove_flags(Command *command, const Setting *setting)
+{
+    Flags patterns = flags_read(setting->words);
+    EACH_ARGUMENT (argument, command) {
+        bool matched = false;
+        EACH (pattern, patterns)
+            matched |= argument->flag.option->kind != OPTION_FILE &&
+                       flag_matches(*pattern, argument->flag);
+        if (matched) {
+            command_record(command, flag_text(argument->flag), NULL,
+                           CONCAT("remove (", setting_origin(setting), ")"));
+            command_remove(command, argument);
+        }
+    }
+}
+
+/* True when this command has been through the shim already, by way of a wrapper. */
+static bool ends_with_added(const Command *command, SettingList additions)
+{
+    Strings added = {0}, words = command->original;
+    EACH (setting, additions)
+        strings_extend(&added, setting->words);
+    bool matched = added.count <= words.count;
+    for (size_t i = 1; matched && i <= added.count; i++)
+        matched = same(added.at[added.count - i], words.at[words.count - i]);
+    return matched && !command->edited;
+}
+
+static void cap_threads(Command *command, const Settings *settings)
+{
+    const char *cap_text = settings_value(settings, KEY_THREADS), *digits = cap_text;
+    int cap = take_number(&digits);
+    EACH_ARGUMENT (argument, command) {
+        digits = argument->flag.option->kind == OPTION_THREADS ? argument->flag.value : "";
+        int asked = take_number(&digits);
+        /* 0 asks for a thread on every processor. */
+        if (*digits || (asked != 0 && asked <= cap))
+            continue;
+        const char *before = flag_text(argument->flag);
+        command_set_value(command, argument, cap_text);
+        command_record(command, before, flag_text(argument->flag),
+                       settings_cite(settings, KEY_THREADS));
+    }
+}
+
+void rewrite_flags(Command *command, const Settings *settings)
+{
+    EACH (setting, settings->remove)
+        remove_flags(command, setting);
+    if (!ends_with_added(command, settings->add))
+        EACH (setting, settings->add)
+            if (setting->words.count) {
+                command_append(command, flags_read(setting->words));
+                command_record(command, NULL, setting->value,
+                               CONCAT("add (", setting_origin(setting), ")"));
+            }
+    if (!settings_are(settings, KEY_THREADS, "keep"))
+        cap_threads(command, settings);
+    if (settings_are(settings, KEY_HALF_MACROS, "drop"))
+        drop_half_macros(command, HALF_ALL, settings_cite(settings, KEY_HALF_MACROS));
+}
+
+void rewrite_host_compiler(Command *command, const char *program, const char *reason)
+{
+    Argument *last = command_last(command, OPTION_HOST_COMPILER);
+    Strings before = {0};
+    EACH_ARGUMENT (argument, command)
+        if (argument->flag.option->kind == OPTION_HOST_COMPILER) {
+            PUSH(before, flag_text(argument->flag));
+            if (argument != last)
+                command_remove(command, argument);
+        }
+    if (before.count == 1 && same(last->flag.value, program))
+        return;
+    if (last)
+        command_set_value(command, last, program);
+    else
+        command_append(command, flags_read(STRINGS("-ccbin", program)));
+    command_record(command, last ? join(before, " ") : NULL,
+                   last ? flag_text(last->flag) : CONCAT("-ccbin ", program), reason);
+}
+
+static bool is_half_macro(const char *definition, HalfMacros which)
+{
+    for (size_t i = 0; i < (which == HALF_CONVERSIONS ? 2 : LENGTH(half_macros)); i++) {
+        const char *rest = after_prefix(definition, half_macros[i]);
+        if (rest && (!*rest || *rest == '='))
+            return true;
+    }
+    return false;
+}
+
+/* The macros of one -D, which can define several; none when it cannot hold a half macro. */
+static Strings definitions_of(const Argument *argument)
+{
+    const char *value = argument->flag.value;
+    bool may_hold_one = argument->flag.option->kind == OPTION_DEFINE && value &&
+                        strstr(value, "__CUDA_NO_") && !strpbrk(value, "\"\\");
+    return split(may_hold_one ? value : NULL, ",");
+}
+
+bool has_half_macros(const Command *command)
+{
+    EACH_ARGUMENT (argument, command) {
+        Strings definitions = definitions_of(argument);
+        EACH (definition, definitions)
+            if (is_half_macro(*definition, HALF_ALL))
+                return true;
+    }
+    return false;
+}
+
+bool drop_half_macros(Command *command, HalfMacros which, const char *reason)
+{
+    Strings dropped = {0};
+    EACH_ARGUMENT (argument, command) {
+        Strings definitions = definitions_of(argument), kept = {0};
+        EACH (definition, definitions) {
+            if (is_half_macro(*definition, which))
+                PUSH(dropped, CONCAT("-D", *definition));
+            else
+                PUSH(kept, *definition);
+        }
+        if (kept.count == definitions.count)
+            continue;
+        if (kept.count)
+            command_set_value(command, argument, join(kept, ","));
+        else
+            command_remove(command, argument);
+    }
+    if (dropped.count)
+        command_record(command, join(dropped, " "), NULL, reason);
+    return dropped.count;
+}

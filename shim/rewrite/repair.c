@@ -1,0 +1,254 @@
+/* Makes a command's targets acceptable to the toolkit while keeping every GPU served that can be.
+ */
+#include "shim/rewrite/narrow.h"
+#include "shim/rewrite/substitute.h"
+
+enum { USUAL_DEFAULT_TARGET = 52 };
+
+static Problem *naming_a_toolkit_for(Problem *problem, Arch arch, const Toolkit *toolkit)
+{
+    if (!arch_is_real(arch))
+        return problem_fix(problem, "nvcc-shim list, and pin a toolkit that has %s",
+                           arch_name("sm_", arch));
+    const char *release = version_text(release_for_arch(arch, toolkit->version));
+    problem_detail(problem, "needs",
+                   "CUDA %s builds for %s; a PyTorch extension needs a PyTorch of "
+                   "that major too",
+                   release, arch_name("sm_", arch));
+    return problem_fix(problem, "nvcc-shim fetch %s && nvcc-shim pin %s", release, release);
+}
+
+static Arch lacking_arch(Code code, const Toolkit *toolkit)
+{
+    return toolkit_supports(toolkit, code.arch) ? code.from : code.arch;
+}
+
+static const char *lacks_text(Code code, const Toolkit *toolkit)
+{
+    return CONCAT("CUDA ", version_text(toolkit->version), " has no ", code_lacking(code, toolkit));
+}
+
+static Problem *refusal_of(Code code, const TargetFacts *facts)
+{
+    const Toolkit *toolkit = facts->toolkit;
+    Arch parts[] = {code.arch, code.from};
+    for (size_t i = 0; i < LENGTH(parts); i++)
+        if (!toolkit_supports(toolkit, parts[i]) && !arch_is_real(parts[i])) {
+            Problem *problem = problem_new("no such GPU exists: %s", arch_name("sm_", parts[i]));
+            problem_detail(problem, "why",
+                           "a target is a GPU's compute capability, and %s may be a "
+                           "CUDA version typed in its place",
+                           arch_dotted(parts[i]));
+            return problem_fix(problem,
+                               "put what `nvidia-smi --query-gpu=compute_cap --format=csv` "
+                               "prints in TORCH_CUDA_ARCH_LIST or the build's flags");
+        }
+    if (!settings_are(facts->settings, KEY_GENCODE, "error"))
+        return NULL;
+    Problem *problem = problem_new("%s", lacks_text(code, toolkit));
+    problem_detail(problem, "rule", "%s", settings_cite(facts->settings, KEY_GENCODE));
+    return problem_fix(problem,
+                       "take that target out of the build, or export NVCC_SHIM_GENCODE=repair");
+}
+
+static Codes made(Codes codes)
+{
+    EACH (code, codes)
+        code->made = true;
+    return codes;
+}
+
+static void raise_to_minimum(Groups *groups, const TargetFacts *facts)
+{
+    Archs archs = {0};
+    if (archs_parse(settings_value(facts->settings, KEY_MIN_ARCH), &archs) || !archs.at)
+        return;
+    Arch minimum = {archs.at->number};
+    const char *reason = settings_cite(facts->settings, KEY_MIN_ARCH);
+    if (groups_are_empty(*groups) && minimum.number > USUAL_DEFAULT_TARGET &&
+        minimum.number > lowest_target(facts->toolkit).number)
+        group_set(groups_add(groups), made(shorthand_codes(minimum)), reason);
+    EACH (group, *groups) {
+        Codes codes = {0};
+        bool changed = false;
+        EACH (asked, group->codes) {
+            Code code = *asked;
+            if (code.from.number < minimum.number && !group->overridden) {
+                changed = code.made = true;
+                code.from = minimum;
+                if (code.arch.number < minimum.number)
+                    code.arch = minimum;
+            }
+            PUSH(codes, code);
+        }
+        if (changed)
+            group_set(group, codes, reason);
+    }
+}
+
+/* `*specific` is set to a target with a suffix that had to be dropped. */
+static Problem *repair_group(Group *group, const Command *command, const TargetFacts *facts,
+                             Arch *specific)
+{
+    const Toolkit *toolkit = facts->toolkit;
+    const char *reason = NULL;
+    Codes codes = {0};
+    EACH (asked, group->codes) {
+        Code code = *asked;
+        if (!code_lacking(code, toolkit)) {
+            PUSH(codes, code);
+            continue;
+        }
+        Problem *problem = refusal_of(code, facts);
+        if (problem)
+            return problem;
+        reason = reason ? reason : lacks_text(code, toolkit);
+        if (group->overridden)
+            continue;
+        if (!code_substitute(&code, toolkit)) {
+            if (code_is_specific(*asked))
+                *specific = lacking_arch(*asked, toolkit);
+        } else if (code.kind != asked->kind && command->has[OPTION_CUBIN]) {
+            return naming_a_toolkit_for(problem_new("%s, and a cubin cannot hold PTX", reason),
+                                        asked->arch, toolkit);
+        } else {
+            PUSH(codes, code);
+        }
+    }
+    if (!reason)
+        return NULL;
+    Arch lowest = lowest_target(toolkit);
+    if (group->shorthand && !group->overridden && group->codes.at &&
+        group->codes.at->arch.number < lowest.number)
+        codes = made(shorthand_codes(lowest));
+    group_set(group, codes, reason);
+    return NULL;
+}
+
+/* -ptx compiles for one virtual architecture only. */
+static void drop_repeats(Groups groups, bool takes_one)
+{
+    Codes seen = {0};
+    EACH (group, groups)
+        EACH (code, group->codes)
+            if (!group->overridden && !code->made && !codes_have(seen, *code))
+                PUSH(seen, *code);
+    EACH (group, groups) {
+        Codes kept = {0};
+        EACH (code, group->codes) {
+            if (code->made && (codes_have(seen, *code) ||
+                               (takes_one && seen.at && !arch_same(seen.at->from, code->from))))
+                continue;
+            PUSH(kept, *code);
+            if (code->made)
+                PUSH(seen, *code);
+        }
+        group->codes = kept;
+    }
+}
+
+static Group *first_changed(Groups groups)
+{
+    EACH (group, groups)
+        if (group->reasons.count && !group->overridden)
+            return group;
+    return NULL;
+}
+
+/* With no target at all, nvcc would build for its default without a word. */
+static Problem *refill(Groups groups, const Command *command, const Toolkit *toolkit, Arch specific)
+{
+    Group *group = first_changed(groups);
+    if (!group || !groups_are_empty(groups))
+        return NULL;
+    if (specific.number)
+        return naming_a_toolkit_for(
+            problem_new("CUDA %s has no %s, and nothing can stand in for code made for that GPU",
+                        version_text(toolkit->version), arch_name("sm_", specific)),
+            specific, toolkit);
+    Codes codes = made(shorthand_codes(lowest_target(toolkit)));
+    codes.count -= command->has[OPTION_CUBIN];
+    group_set(group, codes, "no other target is left");
+    return NULL;
+}
+
+static Problem *gpu_lost(Arch gpu, const TargetFacts *facts)
+{
+    Problem *problem = problem_new("with CUDA %s this build would hold no code for the %s GPU",
+                                   version_text(facts->toolkit->version), arch_dotted(gpu));
+    problem_detail(problem, "GPUs", "%s; set gpus = none when building for other machines",
+                   settings_cite(facts->settings, KEY_GPUS));
+    if (!toolkit_supports(facts->toolkit, (Arch){gpu.number}))
+        return naming_a_toolkit_for(problem, (Arch){gpu.number}, facts->toolkit);
+    if (!settings_are(facts->settings, KEY_MIN_ARCH, "none"))
+        return problem_fix(problem, "lower %s", settings_cite(facts->settings, KEY_MIN_ARCH));
+    return naming_a_toolkit_for(problem, (Arch){gpu.number, 'f'}, facts->toolkit);
+}
+
+static Problem *keep_gpu_served(Groups *groups, Codes before, Arch gpu, const Command *command,
+                                const TargetFacts *facts)
+{
+    Codes after = groups_codes(*groups);
+    if (!codes_serve(before, gpu.number))
+        return NULL;
+    if (!codes_serve(after, gpu.number))
+        return gpu_lost(gpu, facts);
+    const Code *ptx = codes_best_for(after, CODE_PTX, gpu.number);
+    bool driver_is_older = facts->driver_reads.major &&
+                           version_compare(facts->driver_reads, facts->toolkit->version) < 0;
+    if (!ptx || !driver_is_older || codes_best_for(after, CODE_MACHINE, gpu.number) ||
+        command->has[OPTION_PTX] || command->has[OPTION_CUBIN])
+        return NULL;
+    Arch own = {gpu.number, ptx->arch.suffix == 'a' ? 'a' : 0};
+    if (!toolkit_supports(facts->toolkit, own))
+        own = highest_target_up_to(facts->toolkit, gpu.number);
+    Codes machine = {0};
+    PUSH(machine, {CODE_MACHINE, own, ptx->arch, .made = true});
+    if (own.number >= ptx->arch.number && codes_serve(machine, gpu.number))
+        group_set(groups_add(groups), machine,
+                  format("the driver of the %s GPU reads PTX only up to CUDA %s", arch_dotted(gpu),
+                         version_text(facts->driver_reads)));
+    return NULL;
+}
+
+static bool may_repair(const Toolkit *toolkit, const Settings *settings)
+{
+    return lowest_target(toolkit).number && !settings_are(settings, KEY_GENCODE, "keep");
+}
+
+bool targets_need_work(const Command *command, const Toolkit *toolkit, const Settings *settings)
+{
+    if (!settings_are(settings, KEY_ARCH, "keep") || !settings_are(settings, KEY_MIN_ARCH, "none"))
+        return true;
+    Groups groups = {0};
+    if (may_repair(toolkit, settings) && targets_read(command, toolkit->targets, &groups))
+        EACH (group, groups)
+            EACH (code, group->codes)
+                if (code_lacking(*code, toolkit))
+                    return true;
+    return false;
+}
+
+Problem *rewrite_targets(Command *command, const TargetFacts *facts)
+{
+    Groups groups = {0};
+    if (!targets_read(command, facts->toolkit->targets, &groups))
+        return NULL;
+    narrow_targets(command, &groups, facts);
+    Codes before = groups_codes(groups);
+    raise_to_minimum(&groups, facts);
+
+    Problem *problem = NULL;
+    Arch specific = {0};
+    if (may_repair(facts->toolkit, facts->settings))
+        EACH (group, groups)
+            problem = problem ? problem : repair_group(group, command, facts, &specific);
+    drop_repeats(groups, command->has[OPTION_PTX]);
+    problem = problem ? problem : refill(groups, command, facts->toolkit, specific);
+    if (first_changed(groups))
+        EACH (gpu, facts->gpus)
+            problem = problem ? problem : keep_gpu_served(&groups, before, *gpu, command, facts);
+    if (!problem)
+        targets_write(command, groups);
+    return problem;
+}
