@@ -1,0 +1,75 @@
+# make            builds both programs in build/bin
+# make install    PREFIX/lib/nvcc-shim is the front door; only nvcc-shim goes into PREFIX/bin
+# make test       gets real toolkits and PyTorch once, then runs all tests
+# make lint, test-fast, test-real, fuzz, bench: see docs/development.md
+
+PREFIX ?= /usr/local
+BUILD ?= build
+CFLAGS ?= -O2
+PKG_CONFIG ?= pkg-config
+VERSION := $(shell cat VERSION)
+
+WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wno-missing-field-initializers
+OWN_FLAGS := -std=c11 -D_GNU_SOURCE -I. -DSHIM_VERSION='"$(VERSION)"' $(WARNINGS) \
+	$(shell $(PKG_CONFIG) --cflags inih jansson 2>/dev/null)
+CORE_LIBS = -linih -lbsd
+CLI_LIBS = $(CORE_LIBS) -ljansson -lmd
+
+# Static programs start faster and run anywhere, but not every system ships static libraries.
+STATIC ?= $(shell echo 'int main(void){return 0;}' | \
+	$(CC) -x c - -static $(LDFLAGS) $(CLI_LIBS) -o /dev/null 2>/dev/null && echo -static)
+
+CLI_SOURCES := $(wildcard shim/cli/*.c shim/doctor/*.c shim/fetch/*.c)
+CORE_SOURCES := $(filter-out $(CLI_SOURCES),$(wildcard config/*.c shim/*/*.c))
+objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
+CORE := $(call objects,$(CORE_SOURCES))
+CLI := $(call objects,$(CLI_SOURCES))
+PROGRAMS = $(BUILD)/bin/nvcc $(BUILD)/bin/nvcc-shim
+LINK = mkdir -p $(@D) && $(CC) $(CFLAGS) $(LDFLAGS) $(STATIC) -Wl,--gc-sections -o $@ $^
+
+all: $(PROGRAMS)
+
+$(BUILD)/bin/nvcc: $(BUILD)/shim/nvcc.o $(CORE)
+	$(LINK) $(CORE_LIBS)
+
+$(BUILD)/bin/nvcc-shim: $(CLI) $(CORE)
+	$(LINK) $(CLI_LIBS)
+
+$(BUILD)/%.o: %.c VERSION
+	@mkdir -p $(@D)
+	$(CC) $(OWN_FLAGS) $(CPPFLAGS) $(CFLAGS) -ffunction-sections -MMD -MP -c -o $@ $<
+
+# `nvcc-shim enable` writes the very files that the wheel holds.
+$(BUILD)/shim/cli/enable.o: python/nvcc_shim.pth python/nvcc_shim/hook.py
+
+# The folders reach the shell as variables, so any character may stand in them.
+DOOR ?= $(DESTDIR)$(PREFIX)/lib/nvcc-shim
+SHARE ?= $(DESTDIR)$(PREFIX)/share
+export DOOR SHARE DESTDIR PREFIX
+
+install: install-door
+	mkdir -p "$$DESTDIR$$PREFIX/bin"
+	ln -sfn ../lib/nvcc-shim/bin/nvcc-shim "$$DESTDIR$$PREFIX/bin/nvcc-shim"
+
+# Each program moves into place whole, since a build may be running the old one.
+install-door: all
+	mkdir -p "$$DOOR/bin"
+	for program in nvcc nvcc-shim; do \
+		install -m 755 $(BUILD)/bin/$$program "$$DOOR/bin/.new" && \
+		mv -f "$$DOOR/bin/.new" "$$DOOR/bin/$$program" || exit; done
+	for name in include lib64 nvvm; do ln -sfn view/$$name "$$DOOR/$$name" || exit; done
+	ln -sfn ../view/bin/nvlink "$$DOOR/bin/nvlink"
+	install -D -m 644 docs/man/nvcc-shim.1 "$$SHARE/man/man1/nvcc-shim.1"
+	install -D -m 644 docs/man/nvccrc.5 "$$SHARE/man/man5/nvccrc.5"
+	mkdir -p "$$SHARE/bash-completion/completions" "$$SHARE/zsh/site-functions" \
+		"$$SHARE/fish/vendor_completions.d"
+	$(BUILD)/bin/nvcc-shim completion bash >"$$SHARE/bash-completion/completions/nvcc-shim"
+	$(BUILD)/bin/nvcc-shim completion zsh >"$$SHARE/zsh/site-functions/_nvcc-shim"
+	$(BUILD)/bin/nvcc-shim completion fish >"$$SHARE/fish/vendor_completions.d/nvcc-shim.fish"
+
+clean:
+	rm -rf $(BUILD)
+
+.PHONY: all install install-door clean
+-include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)
+-include tests/tests.mk

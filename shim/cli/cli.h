@@ -1,0 +1,75 @@
+/* The commands of nvcc-shim. The parser, the help, and the completions all follow one table. */
+#pragma once
+
+#include "shim/base/report.h"
+
+typedef enum {
+    CLI_JSON,
+    CLI_CUDA,
+    CLI_SHELL,
+    CLI_PYTHON,
+    CLI_FILE,
+    CLI_ALL,
+    CLI_MINIMAL,
+    CLI_COMPILER,
+    CLI_SOURCE,
+    CLI_MIRROR,
+    CLI_YES,
+    CLI_FOR_BUILD,
+    CLI_OPTIONS
+} CliOptionId;
+
+typedef struct {
+    const char *name;
+    const char *value; /* what its value is called; NULL for a plain flag */
+    const char *help;  /* NULL hides it */
+} CliOption;
+
+typedef struct {
+    const char *options[CLI_OPTIONS]; /* NULL when not given; "" for a plain flag */
+    Strings operands;
+} Invocation;
+
+enum { ANY_NUMBER = -1, USAGE_STATUS = 2 };
+
+typedef struct {
+    const char *name;
+    int (*run)(const Invocation *invocation);
+    const char *summary; /* NULL hides it */
+    const char *operands;
+    int fewest, most;    /* with ANY_NUMBER, its options end at the first operand */
+    const char *options; /* names, with spaces between them */
+    const char *details;
+    const char *examples; /* one a line */
+} CliCommand;
+
+extern const CliOption cli_options[CLI_OPTIONS];
+/* Ends with a row that has no name. */
+extern const CliCommand cli_commands[];
+
+const CliCommand *cli_command_named(const char *name);
+bool cli_takes(const CliCommand *command, const CliOption *option);
+noreturn void cli_unknown_command(const char *name);
+noreturn void cli_usage_error(const Problem *problem);
+
+void help_overview(void);
+void help_for(const CliCommand *command);
+
+int command_run(const Invocation *invocation);
+int command_env(const Invocation *invocation);
+int command_hook(const Invocation *invocation);
+int command_fingerprint(const Invocation *invocation);
+int command_enable(const Invocation *invocation);
+int command_disable(const Invocation *invocation);
+int command_list(const Invocation *invocation);
+int command_which(const Invocation *invocation);
+int command_door(const Invocation *invocation);
+int command_pin(const Invocation *invocation);
+int command_trust(const Invocation *invocation);
+int command_fetch(const Invocation *invocation);
+int command_remove_fetched(const Invocation *invocation);
+int command_doctor(const Invocation *invocation);
+int command_explain(const Invocation *invocation);
+int command_log(const Invocation *invocation);
+int command_help(const Invocation *invocation);
+int command_completion(const Invocation *invocation);

@@ -1,0 +1,77 @@
+/* `enable` and `disable`: put the wheel's import hook into an environment, and take it out. */
+#include "shim/base/child.h"
+#include "shim/base/file.h"
+#include "shim/base/path.h"
+#include "shim/base/quote.h"
+#include "shim/base/self.h"
+#include "shim/cli/cli.h"
+#include "shim/select/python.h"
+#include "shim/select/torch.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#define EMBED(name, path)                                                                          \
+    __asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection");        \
+    extern const char name[] __attribute__((visibility("hidden")))
+
+EMBED(hook_line, "python/" HOOK_FILE);
+EMBED(hook_source, "python/nvcc_shim/hook.py");
+
+static const char *site_packages(const Invocation *invocation)
+{
+    const char *given = invocation->options[CLI_PYTHON];
+    const char *python = given ? python_at(given) : environment_python();
+    if (!python || !is_program(python))
+        stop(problem_fix(
+            problem_new("there is no Python %s", given ? CONCAT("at ", given) : "on PATH"),
+            "activate an environment, or name it with --python"));
+    /* Debian and conda each have their own idea of this folder, so ask. */
+    Outcome answer = child_probe(
+        STRINGS(python, "-I", "-c", "import sysconfig; print('=' + sysconfig.get_path('purelib'))"),
+        (Strings){0});
+    const char *folder = after_marker(answer.text, "=/");
+    if (!answer.succeeded || !folder)
+        stop(problem_fix(problem_new("%s does not say where its packages are: %s", python,
+                                     outcome_text(&answer)),
+                         "name a working Python with --python"));
+    return CONCAT("/", slice(folder, strcspn(folder, "\n")));
+}
+
+static noreturn void cannot_change(const char *site)
+{
+    stop(problem_fix(problem_new("cannot change %s: %s", site, strerror(errno)),
+                     "use an environment of your own, or nvcc-shim run -- COMMAND"));
+}
+
+/* `enable` links the folder of programs, where the wheel has a real one. */
+static bool is_from_wheel(const char *package)
+{
+    const char *programs = path_join(package, "bin");
+    return !path_link(programs) && is_folder(programs);
+}
+
+int command_enable(const Invocation *invocation)
+{
+    const char *site = site_packages(invocation), *package = path_join(site, "nvcc_shim");
+    const char *self = own_program("nvcc-shim");
+    bool placed =
+        is_from_wheel(package) ||
+        (self && link_write(path_join(package, "bin"), path_parent(self)) &&
+         file_write(path_join(package, "hook.py"), hook_source, strlen(hook_source), 0666));
+    if (!placed || !file_write(path_join(site, HOOK_FILE), hook_line, strlen(hook_line), 0666))
+        cannot_change(site);
+    say("the import hook is enabled in %s", site);
+    return 0;
+}
+
+int command_disable(const Invocation *invocation)
+{
+    const char *site = site_packages(invocation), *package = path_join(site, "nvcc_shim");
+    bool was_enabled = path_exists(path_join(site, HOOK_FILE));
+    if (!remove_tree(path_join(site, HOOK_FILE)) ||
+        (path_link(path_join(package, "bin")) && !remove_tree(package)))
+        cannot_change(site);
+    say("the import hook %s in %s", was_enabled ? "is now disabled" : "was not enabled", site);
+    return 0;
+}

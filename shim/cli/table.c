@@ -1,0 +1,106 @@
+/* The table of commands and options. */
+#include "shim/cli/cli.h"
+
+const CliOption cli_options[CLI_OPTIONS] = {
+    [CLI_JSON] = {"json", NULL, "print JSON"},
+    [CLI_CUDA] = {"cuda", "VERSION", "use this toolkit, whatever is pinned"},
+    [CLI_SHELL] = {"shell", "NAME", "bash, zsh, sh or fish (default: the calling shell)"},
+    [CLI_PYTHON] = {"python", "PYTHON", "this Python or environment (default: the active one)"},
+    [CLI_FILE] = {"file", "FILE", "write this file (default: .nvccrc in this folder)"},
+    [CLI_ALL] = {"all", NULL, "show every entry, not just the last 50"},
+    [CLI_MINIMAL] = {"minimal", NULL, "only the compiler and the runtime"},
+    [CLI_COMPILER] = {"compiler", NULL, "only a host compiler that suits the toolkit"},
+    [CLI_SOURCE] = {"source", "NAME", "conda or nvidia (default: conda where it can serve)"},
+    [CLI_MIRROR] = {"mirror", "URL", "a copy of the folder of NVIDIA's archives"},
+    [CLI_YES] = {"yes", NULL, "do not ask first"},
+    [CLI_FOR_BUILD] = {"for-build"},
+};
+
+const CliCommand cli_commands[] = {
+    {"run", command_run, "run a build with the right toolkit", "-- COMMAND...", 1, ANY_NUMBER,
+     "cuda",
+     "Points CUDA_HOME, CUDA_PATH, CUDACXX, PATH and the host compiler at the selected toolkit\n"
+     "for this one command, whatever the shell has exported.",
+     "nvcc-shim run -- pip install --no-build-isolation .\n"
+     "nvcc-shim run --cuda 12.6 -- cmake -B build"},
+    {"env", command_env, "print the same variables for a shell to evaluate", "", 0, 0, "cuda shell",
+     "Evaluating it twice changes nothing.",
+     "eval \"$(nvcc-shim env)\"\n"
+     "nvcc-shim env --shell fish | source"},
+    {"enable", command_enable, "let plain pip and JIT builds find the right toolkit", "", 0, 0,
+     "python",
+     "Adds an import hook to a Python environment. It does what `run` does, at the moment that\n"
+     "torch.utils.cpp_extension is imported.",
+     "nvcc-shim enable\n"
+     "nvcc-shim enable --python ~/venvs/train"},
+    {"disable", command_disable, "remove that import hook", "", 0, 0, "python",
+     "To turn the shim itself off, export NVCC_SHIM_DISABLE=1.", "nvcc-shim disable"},
+    {"list", command_list, "list the toolkits that are installed", "", 0, 0, "json",
+     "Marks the one that a build here would get, and says why any cannot be used.",
+     "nvcc-shim list\n"
+     "nvcc-shim list --json"},
+    {"which", command_which, "print the real nvcc that a build here would get", "", 0, 0, "cuda",
+     "The path goes to stdout, and on a terminal the reason goes to stderr.",
+     "nvcc-shim which\n"
+     "\"$(nvcc-shim which --cuda 12.6)\" --version"},
+    {"pin", command_pin, "fix the toolkit for this folder", "[VERSION]", 0, 1, "file",
+     "Sets `cuda` in .nvccrc and keeps the rest of the file. With no version it pins the toolkit\n"
+     "that suits PyTorch; `torch` undoes a pin.",
+     "nvcc-shim pin 12.6\n"
+     "nvcc-shim pin /opt/cuda-12.4"},
+    {"trust", command_trust, "let a .nvccrc name programs and files", "[FILE]", 0, 1, "",
+     "Records the content of the nearest .nvccrc. Any later edit needs trust again.",
+     "nvcc-shim trust"},
+    {"fetch", command_fetch, "download a toolkit, without root", "[VERSION]", 0, 1,
+     "minimal compiler source mirror yes for-build",
+     "With no version it brings the one that the pin or PyTorch asks for. When no installed host\n"
+     "compiler suits the toolkit, it brings one too. NVCC_SHIM_SOURCE and NVCC_SHIM_MIRROR stand\n"
+     "for --source and --mirror.",
+     "nvcc-shim fetch\n"
+     "nvcc-shim fetch --minimal 12.6\n"
+     "nvcc-shim fetch --source nvidia 11.8"},
+    {"remove", command_remove_fetched, "delete a toolkit or compiler that fetch installed",
+     "VERSION", 1, 1, "", "Nothing else is ever deleted.",
+     "nvcc-shim remove 12.6\n"
+     "nvcc-shim remove gcc-12"},
+    {"doctor", command_doctor, "check this machine, or explain a failed build's log", "[FILE | -]",
+     0, 1, "json",
+     "Each problem comes with its fix. The exit status is 0 when a build can succeed; for a log,\n"
+     "when no known failure is in it.",
+     "nvcc-shim doctor\n"
+     "pip install -v . 2>&1 | nvcc-shim doctor -"},
+    {"explain", command_explain, "show what nvcc would do with these arguments", "-- ARGUMENT...",
+     1, ANY_NUMBER, "json cuda", "Prints each change with its reason, and compiles nothing.",
+     "nvcc-shim explain -- -arch=sm_35 -c kernel.cu"},
+    {"log", command_log, "show what the shim changed or refused lately", "", 0, 0, "all json",
+     "pip hides the output of a build that succeeds; the journal keeps it.", "nvcc-shim log"},
+    {"door", command_door, "point the front door at the selected toolkit", "", 0, 0, "cuda",
+     "The front door is the install folder, whose include and lib64 show one toolkit. A setup.py\n"
+     "moves it by itself; a Makefile that reads those folders does not.",
+     "nvcc-shim door --cuda 12.6"},
+    {"completion", command_completion, "print the completions for a shell", "SHELL", 1, 1, "",
+     "SHELL is bash, zsh or fish.",
+     "source <(nvcc-shim completion bash)\n"
+     "nvcc-shim completion fish | source"},
+    {"help", command_help, "explain a command, or the settings", "[COMMAND | settings]", 0, 1, "",
+     "The manual pages are nvcc-shim(1) and nvccrc(5).",
+     "nvcc-shim help fetch\n"
+     "nvcc-shim help settings"},
+    /* For the import hook and for ccache. */
+    {"hook", command_hook, NULL, "TORCH_FOLDER", 1, 1, ""},
+    {"fingerprint", command_fingerprint, NULL, "COMPILER", 1, 1, ""},
+    {0},
+};
+
+const CliCommand *cli_command_named(const char *name)
+{
+    for (const CliCommand *command = cli_commands; command->name; command++)
+        if (same(command->name, name))
+            return command;
+    return NULL;
+}
+
+bool cli_takes(const CliCommand *command, const CliOption *option)
+{
+    return matches_any(option->name, command->options);
+}

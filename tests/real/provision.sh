@@ -1,0 +1,80 @@
+#!/usr/bin/env bash
+# Gets the real toolkits, compilers and PyTorch wheels that the tests run on. Safe to run again.
+# usage: provision.sh [NAME...]   (default: all that `make test` needs)
+set -euo pipefail
+
+store=${NVCC_SHIM_TEST_STORE:-${XDG_CACHE_HOME:-$HOME/.cache}/nvcc-shim-tests}
+python=${PYTHON:-python3}
+compiler=(cuda-nvcc-impl cuda-cudart-dev cuda-cccl)
+for_pytorch=(libcublas-dev libcusparse-dev libcusolver-dev libcurand-dev cuda-profiler-api
+    cuda-nvrtc-dev cuda-driver-dev cuda-cuobjdump)
+
+from_conda_forge() {
+    local prefix=$1
+    shift
+    micromamba create -q -y -r "$store/mamba" -p "$prefix" --override-channels -c conda-forge "$@"
+}
+
+python_environment() {
+    local prefix=$1
+    shift
+    "$python" -m venv "$prefix"
+    "$prefix/bin/python" -m pip install -q --upgrade pip
+    "$prefix/bin/python" -m pip install -q --no-compile "$@"
+}
+
+# Unpacks Debian's CUDA 11.8 from non-free without installing it or changing apt's own lists.
+from_debian() {
+    local prefix=$1 apt=$1/apt
+    mkdir -p "$apt/lists/partial"
+    # shellcheck disable=SC2016 # apt expands these
+    apt-get indextargets --format '$(REPO_URI)' 'Codename: bookworm' 'Origin: Debian' |
+        sed -n '1s/.*/deb & bookworm main non-free/p' >"$apt/sources.list"
+    local options=(-qq -o "Dir::Etc::SourceList=$apt/sources.list" -o Dir::Etc::SourceParts=-
+        -o "Dir::State::Lists=$apt/lists" -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache=
+        -o "APT::Sandbox::User=$(id -un)")
+    apt-get "${options[@]}" update
+    (cd "$apt" && apt-get "${options[@]}" download nvidia-cuda-toolkit nvidia-cuda-dev \
+        libcudart11.0 libcub-dev libthrust-dev libcu++-dev)
+    for package in "$apt"/*.deb; do
+        # The static math libraries are gigabytes that no test links.
+        dpkg-deb --fsys-tarfile "$package" | tar -x -C "$prefix" --exclude '*/libcu[bfrs]*_static*.a' \
+            --exclude '*/libnpp*.a' --exclude './usr/share/doc'
+    done
+    rm -r "$apt"
+    # The packages name /usr outright; point them at this copy.
+    sed -i "s|/usr/lib/|$prefix/usr/lib/|g" "$prefix/usr/bin/nvcc" "$prefix/etc/nvcc.profile"
+    ln -sf "$prefix/etc/nvcc.profile" "$prefix/usr/lib/nvidia-cuda-toolkit/bin/nvcc.profile"
+    printf 'INCLUDES += "-I%s/usr/include"\n' "$prefix" >>"$prefix/etc/nvcc.profile"
+}
+
+provide() {
+    local name=$1 prefix=$store/$1 version=${1##*-}
+    [ -e "$prefix/.complete" ] && return
+    echo "provision: $name"
+    rm -rf "$prefix"
+    case $name in
+    cuda-12.[146] | cuda-13.0)
+        from_conda_forge "$prefix" "cuda-version=$version" "${compiler[@]}" "${for_pytorch[@]}"
+        ;;
+    cuda-*) from_conda_forge "$prefix" "cuda-version=$version" "${compiler[@]}" ;;
+    debian-11.8) from_debian "$prefix" ;;
+    gcc-*) from_conda_forge "$prefix" "gxx_impl_linux-64=$version" ;;
+    caches) from_conda_forge "$prefix" ccache sccache ;;
+    pypi-cuda-13) python_environment "$prefix" 'cuda-toolkit[nvcc,cudart,cccl,crt,nvvm]==13.0.*' ;;
+    torch-*) python_environment "$prefix" "torch==$version" 'numpy<2' 'setuptools<80' wheel ninja packaging ;;
+    tools) python_environment "$prefix" pytest pytest-xdist ruff mypy uv cmake meson build ;;
+    *)
+        echo "provision: unknown name '$name'" >&2
+        exit 2
+        ;;
+    esac
+    touch "$prefix/.complete"
+}
+
+mkdir -p "$store"
+[ $# -gt 0 ] || set -- tools cuda-12.1 cuda-12.6 cuda-12.8 cuda-13.0 gcc-14 caches debian-11.8 \
+    pypi-cuda-13 torch-2.7.1 torch-1.13.1
+for name; do
+    provide "$name"
+done
