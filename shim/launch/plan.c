@@ -59,6 +59,8 @@ Problem *plan_select(Plan *plan)
     Request request = {&plan->settings, plan->torch, behind_view,
                        plan->command.has[OPTION_VERSION]};
     Problem *problem = select_toolkit(&request, &plan->selection);
+    if (!problem && behind_view)
+        problem = view_check(plan->view, plan->selection.toolkit);
     if (problem || (problem = agree_with_door(plan)))
         return problem;
     const Toolkit *toolkit = plan->selection.toolkit;

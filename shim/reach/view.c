@@ -128,6 +128,15 @@ Problem *view_prepare(const Toolkit *toolkit, const char **view)
     return state_problem(CONCAT("the view of CUDA ", version_text(toolkit->version)));
 }
 
+Problem *view_check(const char *view, const Toolkit *toolkit)
+{
+    Version made_for = version_at(after_prefix(path_name(view), "cuda-"));
+    if (!made_for.major || version_compare(made_for, toolkit->version) == 0)
+        return NULL;
+    return problem_fix(problem_new("this build was set up for CUDA %s, which has changed to %s", version_text(made_for), toolkit_title(toolkit)),
+                       "eval \"$(nvcc-shim env)\", and delete the project's build folder");
+}
+
 void views_remove_under(const char *folder)
 {
     Strings views = path_expand(state_path(VIEWS_FOLDER), "*");

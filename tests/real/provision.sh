@@ -48,13 +48,31 @@ from_debian() {
     printf 'INCLUDES += "-I%s/usr/include"\n' "$prefix" >>"$prefix/etc/nvcc.profile"
 }
 
+# The one step that needs root, and only while a package is missing.
+system_packages() {
+    local missing=() package as_root=()
+    for package in g++ g++-11 make git curl xz-utils pkg-config libinih-dev libbsd-dev libjansson-dev \
+        clang clang-format clang-tidy libclang-rt-dev shellcheck cmake ninja-build zsh fish man-db \
+        python3-venv python3-dev; do
+        dpkg -s "$package" >/dev/null 2>&1 || missing+=("$package")
+    done
+    if ! command -v micromamba >/dev/null; then
+        echo "provision: install micromamba first; the real toolkits come from conda-forge" >&2
+        exit 1
+    fi
+    [ ${#missing[@]} -gt 0 ] || return 0
+    [ "$(id -u)" = 0 ] || as_root=(sudo)
+    "${as_root[@]}" apt-get -qq update
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
 provide() {
     local name=$1 prefix=$store/$1 version=${1##*-}
     [ -e "$prefix/.complete" ] && return
     echo "provision: $name"
     rm -rf "$prefix"
     case $name in
-    cuda-12.[146] | cuda-13.0)
+    cuda-12.[168])
         from_conda_forge "$prefix" "cuda-version=$version" "${compiler[@]}" "${for_pytorch[@]}"
         ;;
     cuda-*) from_conda_forge "$prefix" "cuda-version=$version" "${compiler[@]}" ;;
@@ -63,7 +81,7 @@ provide() {
     caches) from_conda_forge "$prefix" ccache sccache ;;
     pypi-cuda-13) python_environment "$prefix" 'cuda-toolkit[nvcc,cudart,cccl,crt,nvvm]==13.0.*' ;;
     torch-*) python_environment "$prefix" "torch==$version" 'numpy<2' 'setuptools<80' wheel ninja packaging ;;
-    tools) python_environment "$prefix" pytest pytest-xdist ruff mypy uv cmake meson build ;;
+    tools) python_environment "$prefix" pytest pytest-xdist ruff mypy uv cmake meson build hatchling ;;
     *)
         echo "provision: unknown name '$name'" >&2
         exit 2
@@ -73,8 +91,17 @@ provide() {
 }
 
 mkdir -p "$store"
-[ $# -gt 0 ] || set -- tools cuda-12.1 cuda-12.6 cuda-12.8 cuda-13.0 gcc-14 caches debian-11.8 \
+[ $# -gt 0 ] || set -- tools cuda-12.1 cuda-12.6 cuda-12.9 cuda-13.0 gcc-14 caches debian-11.8 \
     pypi-cuda-13 torch-2.7.1 torch-1.13.1
+# Two at a time, since each spends part of its time waiting; conda's must not overlap.
+lanes=("" "")
 for name; do
-    provide "$name"
+    case $name in
+    system) system_packages ;;
+    torch-* | tools | pypi-*) lanes[0]+=" $name" ;;
+    *) lanes[1]+=" $name" ;;
+    esac
 done
+(for name in ${lanes[0]}; do provide "$name"; done) &
+for name in ${lanes[1]}; do provide "$name"; done
+wait $!

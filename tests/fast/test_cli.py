@@ -1,0 +1,89 @@
+import os
+import pty
+import re
+
+import pytest
+from machine import ROOT, gencodes
+
+
+@pytest.fixture
+def commands(machine):
+    names = re.findall(r"^  (\w+)  ", machine.shim("--help").stdout, re.MULTILINE)
+    assert {"run", "env", "enable", "pin", "fetch", "doctor", "explain", "log"} <= set(names)
+    return names
+
+
+def test_every_command_has_help_with_examples_and_a_place_in_the_manual(machine, commands):
+    manual = machine.run("man", "-M", machine.door / "share/man", "nvcc-shim", MANWIDTH=200).stdout
+    reference = (ROOT / "docs/commands.md").read_text()
+    for name in commands:
+        text = machine.shim(name, "--help").stdout
+        assert f"nvcc-shim {name}" in text.split("Examples:")[1] and text == machine.shim("help", name).stdout
+        for word in [name, *re.findall(r"^  (--\w+)", text, re.MULTILINE)]:
+            assert word in manual and word in reference
+
+
+def test_every_key_has_a_place_in_the_manual(machine):
+    keys = re.findall(r"^  (\w+) ", machine.shim("help", "settings").stdout, re.MULTILINE)
+    manual = machine.run("man", "-M", machine.door / "share/man", "5", "nvccrc").stdout
+    reference = (ROOT / "docs/settings.md").read_text()
+    assert len(keys) == 17 and [k for k in keys if k not in manual or f"`{k}`" not in reference] == []
+
+
+def test_version(machine):
+    assert machine.shim("--version").stdout == f"nvcc-shim {(ROOT / 'VERSION').read_text()}"
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ("docter", "did you mean 'doctor'"),
+        ("list --jsno", "did you mean '--json'"),
+        ("list extra", "does not take 'extra'"),
+        ("run", "needs"),
+        ("run --cuda", "takes a value"),
+        ("run --cuda banana -- true", "bad value"),
+        ("explain -arch=sm_35", "put -- first"),
+        ("env --shell csh", "unknown shell"),
+        ("fetch twelve", "not a CUDA version"),
+    ],
+)
+def test_usage_errors(machine, words, said):
+    result = machine.shim(*words.split(), status=2)
+    assert said in result.stderr and result.stdout == ""
+
+
+def test_explain_is_a_diff_with_reasons_and_runs_nothing(machine):
+    machine.toolkit("13.0")
+    (old,), (new,) = gencodes("70"), gencodes("75")
+    assert f"# CUDA 13.0 has no sm_70\n- {old}\n+ {new}\n" in machine.shim("explain", "--", old).stdout
+    plan = machine.json("explain", "--", "nvcc", old, b"\xff".decode(errors="surrogateescape"))
+    assert plan["changes"] == [{"before": old, "after": new, "reason": "CUDA 13.0 has no sm_70"}]
+    assert plan["command"][1:] == [new, "\ufffd"]
+    assert "no such GPU" in machine.json("explain", "--", "-arch=sm_122", status=1)["problem"]["message"]
+    assert machine.calls() == [] and machine.json("log") == []
+
+
+@pytest.mark.parametrize(("no_color", "is_coloured"), [(None, True), ("1", False)])
+def test_colour_is_for_terminals_only(machine, no_color, is_coloured):
+    machine.toolkit("13.0")
+    assert "\x1b" not in machine.shim("list").stdout
+    terminal, own_end = pty.openpty()
+    machine.shim("list", NO_COLOR=no_color, options={"stdout": own_end})
+    assert (b"\x1b[" in os.read(terminal, 4096)) == is_coloured
+
+
+COMPLETE = {
+    "bash": "source {share}/bash-completion/completions/nvcc-shim; COMP_WORDS=({line}); "
+    "COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); _nvcc_shim; echo ${{COMPREPLY[@]}}",
+    "zsh": "compdef() {{ :; }}; compadd() {{ echo $@; }}; source {share}/zsh/site-functions/_nvcc-shim; "
+    "words=({line}); CURRENT=$#words; _nvcc-shim",
+    "fish": "source {share}/fish/vendor_completions.d/nvcc-shim.fish; complete -C '{line}'",
+}
+
+
+@pytest.mark.parametrize("shell", COMPLETE)
+def test_completions(machine, shell):
+    for line, offered in [("nvcc-shim doc", "doctor"), ("nvcc-shim fetch --mi", "--minimal")]:
+        code = COMPLETE[shell].format(share=machine.door / "share", line=line)
+        assert offered in machine.run(shell, "-c", code).stdout

@@ -1,0 +1,80 @@
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def compilers(machine):
+    machine.only_fake_compilers()
+    machine.toolkit("12.4")
+    for name, version in [("gcc", 14), ("c++", 14), ("g++", 14), ("g++-11", 11), ("clang++-15", 15)]:
+        machine.compiler(name, version)
+
+
+def ccbins(call):
+    args = call.args
+    return [args[i + 1].rsplit("/")[-1] for i, arg in enumerate(args) if arg == "-ccbin"]
+
+
+def test_the_newest_suitable_gcc_is_used_for_pytorchs_check_too(machine):
+    machine.compiler("g++-13", 13)
+    machine.compiler("gcc-13", 13)
+    call = machine.compile()
+    assert ccbins(call) == ["g++-13"] and "takes gcc 13 at most" in call.stderr
+    env = machine.shim("env").stdout
+    assert f"CXX={machine.bin}/g++-13;" in env and f"CC={machine.bin}/gcc-13;" in env
+
+
+def test_a_gcc_without_its_cxx_front_end_is_neither_chosen_nor_kept(machine):
+    machine.compiler("gcc-12", None)
+    machine.compiler("g++-12", None)
+    assert ccbins(machine.compile()) == ["g++-11"]
+    assert ccbins(machine.compile("-ccbin", "gcc-12", "a.o")) == ["g++-11"]
+
+
+def test_a_broken_pair_is_avoided(machine):
+    machine.toolkit("11.5")
+    machine.compiler("gcc", 11)
+    machine.compiler("g++-10", 10)
+    assert ccbins(machine.compile(NVCC_SHIM_CUDA="11.5")) == ["g++-10"]
+
+
+def test_exactly_one_ccbin_reaches_nvcc(machine):
+    call = machine.compile("-ccbin", "g++", "a.cu", NVCC_PREPEND_FLAGS="-ccbin=gcc")
+    assert (call.prepend, call.args) == ("", ["-ccbin", f"{machine.bin}/g++-11", "a.cu"])
+    call = machine.compile("-ccbin", "g++-11", "a.cu", NVCC_SHIM_HOST_COMPILER="clang++-15")
+    assert ccbins(call) == ["clang++-15"]
+
+
+def test_nvcc_ccbin_is_honoured_even_by_releases_that_do_not_read_it(machine):
+    machine.toolkit("12.6")
+    assert ccbins(machine.compile(NVCC_CCBIN="clang++-15", NVCC_SHIM_CUDA="12.6")) == []
+    assert ccbins(machine.compile(NVCC_CCBIN="clang++-15", NVCC_SHIM_CUDA="12.4")) == ["clang++-15"]
+    assert ccbins(machine.compile(NVCC_CCBIN="g++", NVCC_SHIM_CUDA="12.6")) == ["g++-11"]
+
+
+@pytest.mark.parametrize(
+    ("args", "setting"),
+    [
+        ("-allow-unsupported-compiler a.cu", "auto"),
+        ("a.cu", "keep"),
+        ("-c plain.cpp", "auto"),
+        ("a.o b.o", "auto"),
+        ("-ccbin g++-11 a.cu", "auto"),
+        ("-ccbin no-such-compiler a.cu", "auto"),
+    ],
+)
+def test_what_needs_no_other_compiler_is_left_alone(machine, args, setting):
+    call = machine.compile(*args.split(), NVCC_SHIM_HOST_COMPILER=setting)
+    assert (call.args, call.stderr) == (args.split(), "")
+
+
+def test_a_cross_compiler_is_not_replaced_by_a_native_one(machine):
+    machine.compiler("cross-g++", 14, machine="__powerpc64__")
+    assert ccbins(machine.compile("-ccbin", "cross-g++", "a.cu")) == ["cross-g++"]
+
+
+def test_with_none_at_hand_it_says_which_to_install(machine):
+    (machine.bin / "g++-11").unlink()
+    (machine.bin / "clang++-15").unlink()
+    call = machine.compile()
+    assert call.args == ["-c", "a.cu"] and "install g++-13" in call.stderr
+    assert "not installed" in machine.refusal(NVCC_SHIM_HOST_COMPILER="g++-13")

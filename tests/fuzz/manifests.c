@@ -1,0 +1,13 @@
+/* NVIDIA's manifests and their index. */
+#include "shim/fetch/manifest.h"
+#include "tests/fuzz/fuzz.h"
+
+void fuzz(const char *text, size_t size)
+{
+    const char *name = manifest_name_in_index(text, (Version){12, ANY_MINOR});
+    assert(!name || !strchr(name, '/'));
+    Downloads downloads = {0};
+    if (!manifest_read(text, size % 2, &downloads))
+        EACH (download, downloads)
+            assert(*download->path != '/' && !strstr(download->path, "..") && download->size > 0);
+}

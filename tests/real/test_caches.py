@@ -1,0 +1,57 @@
+"""A compiler cache, behind the shim or in front of it, never returns a stale object."""
+
+import pytest
+from real_machine import images, stored
+
+COMPILE = "nvcc -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90 -c hello.cu -o hello.o"
+
+
+@pytest.fixture(autouse=True)
+def caches(real):
+    real.hello()
+    real.tool("ccache", "caches")
+    real.tool("sccache", "caches")
+    real.env["SCCACHE_SERVER_UDS"] = "\\x00" + str(real.root)[-60:]
+    yield
+    real.run("sccache", "--stop-server", status=None)
+
+
+def hits(real):
+    counters = dict(line.split("\t") for line in real.run("ccache", "--print-stats").stdout.splitlines())
+    return int(counters["direct_cache_hit"]) + int(counters["preprocessed_cache_hit"])
+
+
+def follows_the_settings(real, code):
+    for arch in ("8.0", "9.0", "8.0"):
+        real.rc(f"arch = {arch}")
+        real.sh(code)
+        assert images(real.work / "hello.o") == {"sm_" + arch.replace(".", "")}
+        (real.work / "hello.o").unlink()
+
+
+@pytest.mark.parametrize("cache", ["ccache", "sccache"])
+def test_behind_the_shim(real, cache):
+    real.env["NVCC_SHIM_LAUNCHER"] = cache
+    follows_the_settings(real, COMPILE)
+    assert cache == "sccache" or hits(real) == 1
+
+
+@pytest.mark.parametrize("cache", ["ccache", "sccache"])
+def test_in_front_under_run(real, cache):
+    follows_the_settings(real, f"nvcc-shim run -- {cache} {COMPILE}")
+    assert cache == "sccache" or hits(real) == 1
+
+
+def test_a_folder_of_links_on_both_sides_and_a_launcher_do_not_loop(real):
+    links = real.root / "links"
+    links.mkdir()
+    (links / "nvcc").symlink_to(stored("caches") / "bin/ccache")
+    real.next_on_path(links)
+    real.env["NVCC_SHIM_LAUNCHER"] = "ccache"
+    follows_the_settings(real, f'eval "$(nvcc-shim env)"; PATH={links}:$PATH {COMPILE}')
+    assert hits(real) == 1
+
+
+def test_in_front_by_path_alone_the_first_miss_warns(real):
+    said = real.sh(f"ccache {COMPILE}").stderr
+    assert "stale objects" in said and "nvcc-shim run" in said

@@ -1,0 +1,62 @@
+# The targets for development. The Makefile includes this.
+
+STORE ?= $(or $(NVCC_SHIM_TEST_STORE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/nvcc-shim-tests)
+TOOLS = $(STORE)/tools/bin
+PROVISION = tests/real/provision.sh
+PYTEST = $(TOOLS)/pytest -q $(PYTEST_FLAGS)
+PARALLEL = -n auto --dist worksteal
+SANITIZE = -g -O1 -Werror -DSANITIZED -fsanitize=address,undefined -fno-sanitize-recover=all
+FUZZERS = $(addprefix $(BUILD)/bin/,$(notdir $(wildcard tests/fuzz/seeds/*)))
+OWN_FILES = find config shim tests -name
+
+$(BUILD)/bin/unit: $(BUILD)/tests/unit/unit.o $(CORE)
+	$(LINK) $(CORE_LIBS)
+
+$(FUZZERS): $(BUILD)/bin/%: $(BUILD)/tests/fuzz/%.o $(BUILD)/tests/fuzz/entry.o $(CORE) \
+		$(BUILD)/shim/fetch/manifest.o
+	$(LINK) -fsanitize=fuzzer $(CLI_LIBS)
+
+fuzz-programs: $(FUZZERS)
+
+tools:
+	$(PROVISION) tools
+
+sanitized:
+	$(MAKE) BUILD=build/sanitized STATIC= CFLAGS='$(SANITIZE)' all build/sanitized/bin/unit
+
+fuzzers:
+	$(MAKE) BUILD=build/fuzz STATIC= CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' fuzz-programs
+
+# The fast tests run on programs built with ASan and UBSan, and the real ones on what users get.
+test:
+	$(PROVISION) system
+	$(PROVISION)
+	$(MAKE) all sanitized fuzzers
+	$(PYTEST) $(PARALLEL) tests/real tests/fast tests/fuzz
+
+test-fast: sanitized tools
+	$(PYTEST) $(PARALLEL) tests/fast
+
+test-real: all
+	$(PROVISION)
+	$(PYTEST) tests/packages
+
+fuzz: fuzzers tools
+	FUZZ_SECONDS=$(or $(FUZZ_SECONDS),300) $(PYTEST) $(PARALLEL) -rP tests/fuzz
+
+bench: all
+	$(PROVISION) tools torch-2.7.1 cuda-12.8 cuda-13.0 caches
+	PYTHONPATH=tests $(TOOLS)/python tests/bench/bench.py $(BENCH)
+
+lint: tools
+	$(OWN_FILES) '*.[ch]' -o -name '*.cu' -o -name '*.cpp' | xargs clang-format --dry-run -Werror
+	$(OWN_FILES) '*.c' | xargs -P "$$(nproc)" -n 8 sh -c \
+		'clang-tidy --quiet "$$@" -- $$0' '$(TIDY_FLAGS)'
+	shellcheck install.sh .ci/run $(PROVISION)
+	$(TOOLS)/ruff check
+	$(TOOLS)/ruff format --check
+	$(TOOLS)/mypy
+
+TIDY_FLAGS = -std=c11 -D_GNU_SOURCE -I. -DSHIM_VERSION="0" -DRELEASE="0" -DCOMPILER="0" $(WARNINGS)
+
+.PHONY: fuzz-programs tools sanitized fuzzers test test-fast test-real fuzz bench lint

@@ -1,0 +1,146 @@
+/* Tests of the small parsers and helpers. `unit --list` names them, and `unit NAME` runs one. */
+#include "config/encoding.h"
+#include "shim/arguments/words.h"
+#include "shim/base/path.h"
+#include "shim/base/quote.h"
+#include "shim/base/state.h"
+#include "shim/machine/gpu.h"
+#include "shim/select/torch.h"
+#include "shim/toolkit/answers.h"
+
+#include <stdio.h>
+
+static int failures;
+
+static void expect(const char *got, const char *wanted, int line)
+{
+    if (same(got, wanted))
+        return;
+    printf("line %d: got [%s], wanted [%s]\n", line, got ? got : "NULL", wanted ? wanted : "NULL");
+    failures++;
+}
+
+#define EXPECT(got, wanted) expect(got, wanted, __LINE__)
+
+static const char *shown(Version version)
+{
+    return version.major ? version_text(version) : NULL;
+}
+
+static void cuda_versions(void)
+{
+    static const char *const rows[][2] = {
+        {"12.6", "12.6"}, {"12", "12"},   {"CU126", "12.6"}, {"cu92", "9.2"}, {"cuda-12.6.3", "12.6"},
+        {"12.x", "12"},   {"v13.0", "13.0"}, {"126", NULL},  {"12.", NULL},   {"12,6", NULL},
+        {"cu", NULL},     {"", NULL},     {"99999999999999999999", NULL}};
+    for (size_t i = 0; i < LENGTH(rows); i++)
+        EXPECT(shown(version_parse_cuda(rows[i][0])), rows[i][1]);
+}
+
+static void arch_lists(void)
+{
+    Archs archs = {0};
+    EXPECT(archs_parse("8.6;sm_90a, 12.0+ptx compute_75 100f", &archs), NULL);
+    EXPECT(archs_text(archs, " "), "8.6 9.0a 12.0+PTX 7.5+PTX 10.0f");
+    EXPECT(archs_parse("8.0 8.66", &archs), "8.66");
+    EXPECT(archs_parse("9.0b", &archs), "9.0b");
+    EXPECT(archs_text(archs_of_release((Version){11, 0}), " "), "3.5 3.7 5.0 5.2 5.3 6.0 6.1 6.2 7.0 7.2 7.5 8.0");
+}
+
+static const char *words_by(bool (*reader)(const char *, Strings *), const char *text)
+{
+    Strings words = {0};
+    return reader(text, &words) ? join(words, "|") : NULL;
+}
+
+static void three_ways_to_split_words(void)
+{
+    const char *text = "a=\"b c\" 'd e'\nf\\ g \"\"";
+    EXPECT(words_by(words_of_options_file, text), "a=b c|'d|e'|f g|");
+    EXPECT(words_by(words_of_variable, text), "a=\"b c\"|'d|e'\nf\\|g|\"\"");
+    EXPECT(words_by(words_of_setting, text), "a=b c|d e|f g|");
+    EXPECT(words_by(words_of_options_file, "\"open"), NULL);
+}
+
+static void paths(void)
+{
+    EXPECT(path_from("/a/b", "../.c//d/./"), "/a/.c/d");
+    EXPECT(path_from("/a", "../../.."), "/");
+    EXPECT(path_prefix("/bin/nvcc"), "/");
+    EXPECT(path_within("/a/bc", "/a/b") ? "inside" : "outside", "outside");
+    EXPECT(join(search_folders(":/a::"), "|"), ".|/a|.|.");
+}
+
+static void quoting(void)
+{
+    EXPECT(printable("é\t\033[0m\x7f\xc2\x9b"), "é\\t\\033[0m\\177\\302\\233");
+    EXPECT(shell_line(STRINGS("a=1", "", "it's", "=x", "\\\n'")), "a=1 '' 'it'\\''s' '=x' $'\\\\\\n\\''");
+    EXPECT(fish_word("\\'$x"), "'\\\\\\'$x'");
+}
+
+static void encodings(void)
+{
+    static const char little[] = "\xff\xfe" "a\0\xe9\0\x3d\xd8\0\xde";
+    EXPECT(as_utf8(little, sizeof little - 1), "aé\U0001f600");
+    EXPECT(as_utf8("ab\0c", 4), NULL);
+}
+
+static void torch_versions(void)
+{
+    EXPECT(shown(torch_parse("cuda = \"11.8\"\r\n").cuda), "11.8");
+    EXPECT(shown(torch_parse("__all__ = ['cuda']\ncuda: Optional[str] = '12.6'").cuda), "12.6");
+    EXPECT(shown(torch_parse("cuda = None\ncudax = '1.0'\nhip = '6.2'").cuda), NULL);
+}
+
+static void drivers_without_compute_cap_or_banner(void)
+{
+    Machine machine = machine_parse("GPU-1, Tesla V100, 470.82.01\n", "");
+    EXPECT(shown(machine.newest_cuda), "11.4");
+    EXPECT(machine.gpus.at ? machine.gpus.at->name : NULL, "Tesla V100");
+    EXPECT(archs_text(machine_archs(&machine), " "), "");
+    EXPECT(machine_parse("No devices were found\n", "").driver, NULL);
+}
+
+static void old_toolkits_use_the_table(void)
+{
+    Toolkit toolkit = {.version = {10, 1}};
+    answer_host_limits(&toolkit, NULL);
+    EXPECT(decimal((unsigned)toolkit.newest_gcc), "8");
+    EXPECT(archs_text(answer_targets((Version){9, 0}, "sm_20 is gone", ""), " "), "3.0 3.2 3.5 3.7 5.0 5.2 5.3 6.0 6.1 6.2 7.0");
+}
+
+static void every_damaged_byte_of_a_record_is_noticed(void)
+{
+    Text record = cache_encode(STRINGS("12.6", "", "50 90a"));
+    EXPECT(join(cache_decode(record.at, record.count), "|"), "12.6||50 90a");
+    EACH (byte, record) {
+        *byte ^= 1;
+        EXPECT(join(cache_decode(record.at, record.count), "|"), "");
+        *byte ^= 1;
+    }
+}
+
+#define TEST(function) {#function, function}
+
+static const struct {
+    const char *name;
+    void (*run)(void);
+} tests[] = {
+    TEST(cuda_versions), TEST(arch_lists), TEST(three_ways_to_split_words), TEST(paths), TEST(quoting),
+    TEST(encodings), TEST(torch_versions), TEST(drivers_without_compute_cap_or_banner),
+    TEST(old_toolkits_use_the_table), TEST(every_damaged_byte_of_a_record_is_noticed),
+};
+
+int main(int argc, char **argv)
+{
+    bool lists = argc == 2 && same(argv[1], "--list");
+    for (size_t i = 0; argc == 2 && i < LENGTH(tests); i++) {
+        if (lists)
+            puts(tests[i].name);
+        if (same(argv[1], tests[i].name)) {
+            tests[i].run();
+            return failures != 0;
+        }
+    }
+    return !lists;
+}
