@@ -32,7 +32,9 @@ const char *as_utf8(const char *bytes, size_t size)
     bool big_mark = after_prefix(bytes, "\xfe\xff"), little_mark = after_prefix(bytes, "\xff\xfe");
     if (!has_nul && !big_mark && !little_mark)
         return bytes;
-    if (size % 2 || (!big_mark && !little_mark && bytes[0] && bytes[1]))
+    /* With no mark, UTF-16 shows by a NUL beside each of its first letters. */
+    bool is_bare = size >= 4 && ((!bytes[0] && !bytes[2]) || (!bytes[1] && !bytes[3]));
+    if (size % 2 || (!big_mark && !little_mark && !is_bare))
         return NULL;
     return from_utf16((const unsigned char *)bytes, size, big_mark || !bytes[0]);
 }

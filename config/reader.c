@@ -128,7 +128,7 @@ static Problem *malformed_line(const char *path, const char *text, int number)
     const char *word = slice(line, strcspn(line, " \t"));
     if (*line == '[')
         return problem_fix(problem, "a section stands alone on its line, as in [cuda 13]");
-    if (version_parse_cuda(line).major)
+    if (!key_named(word) && version_parse_cuda(line).major)
         return problem_fix(problem, "did you mean 'cuda = %s'?", line);
     if (*line == '-')
         return problem_fix(problem, "did you mean 'add = %.80s'?", line);

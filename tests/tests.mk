@@ -41,11 +41,14 @@ test-real: all
 	$(PROVISION)
 	$(PYTEST) tests/packages
 
+test-gpu: all
+	python3 tests/gpu/check.py
+
 fuzz: fuzzers tools
 	FUZZ_SECONDS=$(or $(FUZZ_SECONDS),300) $(PYTEST) $(PARALLEL) -rP tests/fuzz
 
 bench: all
-	$(PROVISION) tools torch-2.7.1 cuda-12.8 cuda-13.0 caches
+	$(PROVISION) tools torch-2.7.1 cuda-12.6 cuda-13.0 caches
 	PYTHONPATH=tests $(TOOLS)/python tests/bench/bench.py $(BENCH)
 
 lint: tools
@@ -59,4 +62,4 @@ lint: tools
 
 TIDY_FLAGS = -std=c11 -D_GNU_SOURCE -I. -DSHIM_VERSION="0" -DRELEASE="0" -DCOMPILER="0" $(WARNINGS)
 
-.PHONY: fuzz-programs tools sanitized fuzzers test test-fast test-real fuzz bench lint
+.PHONY: fuzz-programs tools sanitized fuzzers test test-fast test-real test-gpu fuzz bench lint

@@ -21,7 +21,7 @@ def activate(torch_folder: str) -> None:
 
 if __name__ == "nvcc_shim_hook":
     try:
-        activate(os.path.dirname(next(iter(globals()["TORCH_UTILS"]))))
+        activate(sys.modules["torch"].__path__[0])
     except Exception as error:  # PyTorch must import whatever goes wrong here.
         print(
             f"nvcc-shim: the import hook did nothing: {error}\n"

@@ -37,10 +37,10 @@ Strings command_include_folders(const Command *command)
         const char *value = argument->flag.value;
         if (argument->flag.option->kind != OPTION_INCLUDE_PATH || !value)
             continue;
+        PUSH(folders, value);
+        /* It may also be a list, or stand in quotes. */
         if (strpbrk(value, ",\""))
             strings_extend(&folders, split(value, ",\""));
-        else
-            PUSH(folders, value);
     }
     return folders;
 }

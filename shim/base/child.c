@@ -136,6 +136,8 @@ Outcome child_run(const Child *child)
     Outcome outcome = {0};
     volatile int error = 0;
     pid_t pid = start(child, &original, &error);
+    if (child->meanwhile)
+        child->meanwhile(child->context);
     if (pid > 0)
         wait_for(pid, child->seconds, &awaited, &outcome);
     outcome.error = error;

@@ -74,8 +74,8 @@ const char *path_link(const char *path)
 
 const char *working_folder(void)
 {
-    char folder[PATH_MAX];
-    return getcwd(folder, sizeof folder) ? slice(folder, strlen(folder)) : NULL;
+    static char folder[PATH_MAX]; /* neither program ever changes its own */
+    return *folder || getcwd(folder, sizeof folder) ? folder : NULL;
 }
 
 const char *home_folder(void)
@@ -105,7 +105,10 @@ bool is_folder(const char *path)
 
 bool is_program(const char *path)
 {
-    return access(path, X_OK) == 0 && !is_folder(path);
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    return (status.st_mode & S_IXOTH) || access(path, X_OK) == 0;
 }
 
 bool same_file(const char *a, const char *b)

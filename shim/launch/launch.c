@@ -23,6 +23,7 @@ static noreturn void cannot_start(Plan *plan, const char *program, int error)
 
 static noreturn void become_compiler(Plan *plan)
 {
+    announce(plan);
     Child child = plan_child(plan);
     child_exec(&child);
     cannot_start(plan, child.program, errno);
@@ -36,9 +37,17 @@ static bool streams_are_one(void)
            output.st_dev == errors.st_dev && output.st_ino == errors.st_ino;
 }
 
-static Attempt attempt(Plan *plan)
+static void announce_meanwhile(void *plan)
+{
+    announce(plan);
+}
+
+/* The compiler's output is held back, so the first try need not wait for the announcement. */
+static Attempt attempt(Plan *plan, bool is_first)
 {
     Child child = plan_child(plan);
+    child.meanwhile = is_first ? announce_meanwhile : NULL;
+    child.context = plan;
     child.errors = capture_open();
     child.output = streams_are_one() ? child.errors : capture_open();
     if (child.errors < 0 || child.output < 0)
@@ -88,16 +97,15 @@ static bool is_worth_retrying(const Plan *plan, const Attempt *result)
 
 void launch(Plan *plan)
 {
-    announce(plan);
     if (!plan->may_retry)
         become_compiler(plan);
 
-    Attempt first = attempt(plan), last = first;
+    Attempt first = attempt(plan, true), last = first;
     for (HalfMacros which = HALF_CONVERSIONS; which <= HALF_ALL && is_worth_retrying(plan, &last);
          which++) {
         if (!drop_half_macros(&plan->command, which, "the file does not compile with these macros"))
             continue;
-        last = attempt(plan);
+        last = attempt(plan, false);
         if (last.outcome.succeeded)
             announce(plan);
         if (last.outcome.succeeded || was_stopped(&last))

@@ -61,16 +61,19 @@ static const char *renamed(const char *program, const char *from, const char *to
     return strstr(name, from) ? path_join(path_parent(program), replace_all(name, from, to)) : NULL;
 }
 
+/* Installing g++ gives gcc its C++ front end, and upgrading glibc its headers, both unseen. */
+static const char *stamp_of(const char *program, const char *family)
+{
+    const char *other = same(family, "none") ? renamed(program, "gcc", "g++") : "/usr/include/features.h";
+    return CONCAT(file_stamp(program), other ? file_stamp(other) : "");
+}
+
 static Compiler *compiler_at(const char *program)
 {
-    /* Installing g++ gives gcc its C++ front end without touching gcc itself. */
-    const char *sibling = renamed(program, "gcc", "g++");
-    const char *stamp = CONCAT(file_stamp(program), sibling ? file_stamp(sibling) : "",
-                               file_stamp("/usr/include/features.h"));
     const char *name = CONCAT("compiler-", digest(STRINGS(program)));
     Compiler *compiler = NEW(Compiler);
     Strings fields = cache_load(name);
-    if (fields.count == 5 && same(fields.at[0], stamp)) {
+    if (fields.count == 5 && same(fields.at[0], stamp_of(program, fields.at[1]))) {
         *compiler = (Compiler){program, fields.at[1], fields.at[2], version_at(fields.at[3]),
                                version_at(fields.at[4])};
         return compiler;
@@ -84,7 +87,7 @@ static Compiler *compiler_at(const char *program)
         compiler->family = answer.timed_out ? "other" : "none";
     /* Any other failure may pass, as when a wrapper's compiler is installed. */
     if (answer.succeeded || strstr(answer.text, "cc1plus"))
-        cache_store(name, STRINGS(stamp, compiler->family, compiler->machine,
+        cache_store(name, STRINGS(stamp_of(program, compiler->family), compiler->family, compiler->machine,
                                   version_text(compiler->version), version_text(compiler->glibc)));
     return compiler;
 }

@@ -2,13 +2,14 @@
 
 #include "shim/base/file.h"
 #include "shim/base/path.h"
+#include "shim/base/state.h"
 
 #include <fcntl.h>
 #include <unistd.h>
 
 #define SHELLS "sh dash bash zsh ash"
 
-enum { MOST_ANCESTORS = 64, START_TIME_FIELD = 19 };
+enum { MOST_ANCESTORS = 64, ANCESTOR_RECORDS = 16, START_TIME_FIELD = 19 };
 
 static const char *proc_path(pid_t pid, const char *name)
 {
@@ -64,18 +65,39 @@ static void classify(Process *process)
 {
     process->is_uv = same(process->name, "uv");
     process->is_python = names_python(process->name);
-    if (process->is_uv || process->is_python || matches_any(process->name, SHELLS " make"))
+    if (process->is_uv || process->is_python || matches_any(process->name, SHELLS " make ninja"))
         return;
     const char *program = process_link(process, "exe");
     process->is_python = program && names_python(path_name(program));
 }
 
+static const char *identity(const Process *process)
+{
+    return CONCAT(decimal((unsigned)process->pid), ".", process->started);
+}
+
+/* The highest Python or uv; else the grandparent, since the parent is often a passing shell. */
+static const Process *last_of_interest(Processes ancestors)
+{
+    const Process *last = ancestors.at + (ancestors.count > 1);
+    EACH (process, ancestors)
+        if ((process->is_python || process->is_uv) && process > last)
+            last = process;
+    return last;
+}
+
+/*
+ * Reading /proc is the largest cost of a call. A process never gains ancestors, so once nothing of
+ * interest was found above one, later calls stop there.
+ */
 Processes process_ancestors(void)
 {
     static Processes ancestors;
     if (ancestors.at)
         return ancestors;
     RESERVE(ancestors, 1);
+    const char *record = CONCAT("ancestors-", decimal((unsigned)getsid(0) % ANCESTOR_RECORDS));
+    Strings known_ends = cache_load(record);
     Process process;
     for (pid_t pid = getppid(); pid > 0 && ancestors.count < MOST_ANCESTORS;) {
         pid = read_status(pid, &process);
@@ -83,7 +105,11 @@ Processes process_ancestors(void)
             break;
         classify(&process);
         PUSH(ancestors, process);
+        if (ancestors.count > 1 && strings_have(known_ends, identity(&process)))
+            return ancestors;
     }
+    if (ancestors.count > 2)
+        cache_store(record, STRINGS(identity(last_of_interest(ancestors))));
     return ancestors;
 }
 
@@ -143,9 +169,10 @@ Strings process_arguments(const Process *process)
 const char *process_mapped_file(const Process *process, const char *suffix)
 {
     const char *maps = text_string(read_whole(process->pid, "maps"));
-    const char *end = after_marker(maps, CONCAT(suffix, "\n"));
-    if (!end--)
+    const char *end = strstr(maps, CONCAT(suffix, "\n"));
+    if (!end)
         return NULL;
+    end += strlen(suffix);
     const char *line = memrchr(maps, '\n', (size_t)(end - maps));
     const char *path = strchr(line ? line : maps, '/');
     return path && path < end ? slice(path, (size_t)(end - path)) : NULL;

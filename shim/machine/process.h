@@ -14,7 +14,7 @@ typedef struct {
 
 typedef VECTOR(Process) Processes;
 
-/* The parent first. */
+/* The parent first. It may leave out those above the last Python or uv. */
 Processes process_ancestors(void);
 /* The Python that ran this call, directly or through a shell; else NULL. */
 const Process *process_python_caller(void);

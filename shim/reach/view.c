@@ -94,8 +94,9 @@ static bool build(const char *view, const Toolkit *toolkit, const Contents *cont
     bool built = fill(draft, toolkit, contents) && rename(draft, view) == 0;
     int error = errno;
     remove_tree(draft);
+    built = built || view_nvcc(view); /* another process may have been first */
     errno = error;
-    return built || view_nvcc(view); /* another process may have been first */
+    return built;
 }
 
 /* A copy, since a build that resolves a link would leave the view. It follows upgrades. */

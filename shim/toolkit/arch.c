@@ -27,6 +27,7 @@ static const GpuModel models[] = {
     {100, {12, 8}},
     {101, {12, 8}, {12, 9}, EMBEDDED, .other_name = 110},
     {103, {12, 9}},
+    {107, {13, 4}},
     {110, {13, 0}, EMBEDDED, .other_name = 101},
     {120, {12, 8}},
     {121, {12, 9}},

@@ -16,7 +16,7 @@ from machine import HALF_MACROS, PYTHON, ROOT, SITE, gencodes, install_door, scr
 from real_machine import RealMachine, stored
 
 HERE = ROOT / "tests/bench"
-PACKAGE = "causal-conv1d==1.7.0"
+PACKAGE = "causal-conv1d==1.5.2"
 ONE_GPU = "8.0"
 
 
@@ -54,13 +54,13 @@ def pytorch_arguments(machine, venv):
     ]
 
 
-def median_times(machine, commands, rounds=15, runs=200):
+def median_times(machine, commands, rounds=150, runs=20):
     """hyperfine times each command in turn, many times over, so that drift hits all alike."""
     times = [[] for _ in commands]
     export = machine.root / "times.json"
     lines = [shlex.join(map(str, command)) for command in commands]
     for _ in range(rounds):
-        options = ["-N", "--warmup=5", f"--runs={runs}", f"--export-json={export}"]
+        options = ["-N", "--warmup=2", f"--runs={runs}", f"--export-json={export}"]
         machine.run("hyperfine", *options, *lines, CCACHE_DISABLE=1)
         for own, result in zip(times, json.loads(export.read_text())["results"]):
             own += result["times"]
@@ -121,7 +121,7 @@ def bench_calls(machine):
     plain, hooked = machine.venv("plain"), machine.venv("hooked")
     machine.shim("enable", "--python", hooked)
     starts = [[venv / "bin/python", "-c", "pass"] for venv in (plain, hooked)]
-    without, with_hook = median_times(machine, starts, runs=20)
+    without, with_hook = median_times(machine, starts, runs=3)
     report(f"added to a start of {without * 1e3:.1f} ms", f"{(with_hook - without) * 1e3:.2f} ms", "under 1")
 
 
@@ -137,7 +137,7 @@ def bench_retry(machine, venv):
     write(machine.work / "kernel.cu", "#include <torch/extension.h>\n" + source)
     python_headers = f"-I{PYTHON.parent.parent}/include/{PYTHON.name}"
     arguments = [a for a in pytorch_arguments(machine, venv) if not a.startswith("-gencode")]
-    machine.shim("door", "--cuda", "12.8")
+    machine.shim("door", "--cuda", "12.6")
 
     def compile_with(mode):
         words = [*arguments, python_headers, "-arch=sm_80"]
@@ -157,7 +157,7 @@ def own_time(machine, records):
 
 
 def bench_builds(machine):
-    machine.install("12.8")  # with it, the package asks for six targets
+    machine.install("12.6")
     venv = machine.torch_venv()
     machine.tool("ccache", "caches")
     machine.env["CAUSAL_CONV1D_FORCE_BUILD"] = "TRUE"

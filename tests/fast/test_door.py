@@ -2,7 +2,7 @@ import os
 import subprocess
 
 import pytest
-from machine import torch_include, write
+from machine import script, torch_include, write
 
 # Probes as a setup.py does, and then lives until its stdin closes.
 SETUP = """\
@@ -38,7 +38,7 @@ def start_holder(machine, venv, name="setup.py"):
 
 def test_a_probe_from_python_moves_it_and_nothing_else_does(machine, builds):
     assert shown(machine) == "13.0"
-    machine.sh("nvcc --version; nvcc -c a.cu; true", NVCC_SHIM_CUDA="12.6")
+    machine.run(script(machine.bin / "typed", "nvcc -V; nvcc a.cu; true"), NVCC_SHIM_CUDA="12.6")
     assert shown(machine) == "13.0"
     assert machine.run(builds["12.6"] / "bin/python", "setup.py").stderr == ""
     assert shown(machine) == "12.6"

@@ -72,7 +72,7 @@ provide() {
     echo "provision: $name"
     rm -rf "$prefix"
     case $name in
-    cuda-12.[168])
+    cuda-12.[16])
         from_conda_forge "$prefix" "cuda-version=$version" "${compiler[@]}" "${for_pytorch[@]}"
         ;;
     cuda-*) from_conda_forge "$prefix" "cuda-version=$version" "${compiler[@]}" ;;
