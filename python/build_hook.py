@@ -13,7 +13,13 @@ class ProgramsHook(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         self.scratch = tempfile.TemporaryDirectory()
         subprocess.run(["sh", "install.sh", "--check"], cwd=self.root, check=True)
-        make = ["make", "-s", f"-j{os.cpu_count() or 1}", f"BUILD={self.scratch.name}", "LDFLAGS=-s"]
+        make = [
+            "make",
+            "-s",
+            f"-j{os.cpu_count() or 1}",
+            f"BUILD={self.scratch.name}",
+            "LDFLAGS=-s",
+        ]
         subprocess.run(make, cwd=self.root, check=True)
 
         programs = os.path.join(self.scratch.name, "bin")

@@ -215,7 +215,9 @@ class Machine:
         script(root / layout.get("cicc", "nvvm/bin/cicc"), "")
         major, minor = map(int, (headers or version).split("."))
         include = root / layout.get("include", "include")
-        write(include / "cuda_runtime_api.h", f"#define CUDART_VERSION  {major * 1000 + minor * 10}\n")
+        write(
+            include / "cuda_runtime_api.h", f"#define CUDART_VERSION  {major * 1000 + minor * 10}\n"
+        )
         write(include / "crt/host_config.h", f"#if __GNUC__ > {gcc}\n#if (__clang_major__ >= 19)\n")
         for header in ("cusparse.h", "cublas_v2.h", "cusolverDn.h") if libraries else ():
             write(include / header, "")
@@ -228,7 +230,10 @@ class Machine:
         """A fake gcc or clang; with no version, one that lacks its C++ front end."""
         if version is None:
             return script(self.bin / name, "echo \"cannot execute 'cc1plus'\" >&2; exit 1")
-        macros = {"__clang_major__" if "clang" in name else "__GNUC__": version, "__GNUC_MINOR__": 2}
+        macros = {
+            "__clang_major__" if "clang" in name else "__GNUC__": version,
+            "__GNUC_MINOR__": 2,
+        }
         macros |= {"__GLIBC__": 2, "__GLIBC_MINOR__": glibc, machine: 1}
         lines = "\n".join(f"echo '#define {name} {value}'" for name, value in macros.items())
         return script((folder or self.bin) / name, lines)
@@ -266,7 +271,9 @@ class Machine:
     def venv(self, name="venv", cuda=False, activate=False):
         """A real venv with a fake PyTorch for `cuda`: None is a CPU build, False no PyTorch."""
         venv = self.root / name
-        write(venv / "pyvenv.cfg", f"home = {PYTHON.parent}\ninclude-system-site-packages = false\n")
+        write(
+            venv / "pyvenv.cfg", f"home = {PYTHON.parent}\ninclude-system-site-packages = false\n"
+        )
         (venv / SITE).mkdir(parents=True)
         write(venv / "bin/pip", f"#!{venv}/bin/python\nfrom pip._internal.cli.main import main\n"
               "raise SystemExit(main())\n", executable=True)  # fmt: skip

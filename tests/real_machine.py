@@ -94,13 +94,22 @@ class RealMachine(Machine):
         name = f"torch-{NEW_TORCH}+linked"
         with zipfile.ZipFile(self.work / f"{name}-py3-none-any.whl", "w") as wheel:
             wheel.writestr("linked_torch.pth", f"{stored(f'torch-{NEW_TORCH}') / SITE}\n")
-            wheel.writestr(f"{name}.dist-info/METADATA", f"Metadata-Version: 2.1\nName: torch\nVersion: {NEW_TORCH}+linked\n")
-            wheel.writestr(f"{name}.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
+            wheel.writestr(
+                f"{name}.dist-info/METADATA",
+                f"Metadata-Version: 2.1\nName: torch\nVersion: {NEW_TORCH}+linked\n",
+            )
+            wheel.writestr(
+                f"{name}.dist-info/WHEEL",
+                "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+            )
             wheel.writestr(f"{name}.dist-info/RECORD", "")
         self.env["PIP_FIND_LINKS"] = self.env["UV_FIND_LINKS"] = self.work
         folder = self.project()
         requires = f'requires = ["setuptools<80", "{torch}"]'
-        write(folder / "pyproject.toml", f'[build-system]\n{requires}\nbuild-backend = "setuptools.build_meta"\n')
+        write(
+            folder / "pyproject.toml",
+            f'[build-system]\n{requires}\nbuild-backend = "setuptools.build_meta"\n',
+        )
         return f"git+file://{self.commit(folder)}"
 
     def pip_words(self, venv, source):

@@ -53,7 +53,7 @@ bench: all
 
 lint: tools
 	$(OWN_FILES) '*.[ch]' -o -name '*.cu' -o -name '*.cpp' | xargs clang-format --dry-run -Werror
-	$(OWN_FILES) '*.c' | xargs -P "$$(nproc)" -n 8 sh -c \
+	$(OWN_FILES) '*.c' | xargs -P "$$(nproc)" -n 1 sh -c \
 		'clang-tidy --quiet "$$@" -- $$0' '$(TIDY_FLAGS)'
 	shellcheck install.sh .ci/run $(PROVISION)
 	$(TOOLS)/ruff check

@@ -27,9 +27,22 @@ static bool read_words(const char *text, Syntax syntax, Strings *words)
     return !quote;
 }
 
+/* nvcc strips quotes after it has undone the escapes, so only one behind two backslashes stays. */
+static const char *without_quotes(const char *word)
+{
+    Text kept = {0};
+    for (const char *c = word; *c; c++)
+        if (*c != '"' || (c > word && c[-1] == '\\'))
+            PUSH(kept, *c);
+    return text_string(kept);
+}
+
 bool words_of_options_file(const char *text, Strings *words)
 {
-    return read_words(text, (Syntax){" \t\r\n", "\"", .escapes = true}, words);
+    bool is_closed = read_words(text, (Syntax){" \t\r\n", "\"", true, true}, words);
+    EACH (word, *words)
+        *word = strchr(*word, '"') ? without_quotes(*word) : *word;
+    return is_closed;
 }
 
 bool words_of_variable(const char *text, Strings *words)

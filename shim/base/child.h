@@ -8,12 +8,12 @@
 typedef struct {
     const char *program; /* a path; NULL to use the first word */
     Strings words;
-    Strings changes;    /* to the environment: NAME=value sets, NAME unsets */
-    const char *folder; /* NULL to stay */
-    int output, errors; /* descriptors for stdout and stderr; 0 to inherit */
+    Strings changes;           /* to the environment: NAME=value sets, NAME unsets */
+    const char *folder;        /* NULL to stay */
+    int output, errors;        /* descriptors for stdout and stderr; 0 to inherit */
     void (*meanwhile)(void *); /* work to do once it has started, on `context` */
     void *context;
-    int seconds;        /* a time limit, which also gives it a process group and no stdin */
+    int seconds; /* a time limit, which also gives it a process group and no stdin */
 } Child;
 
 typedef struct {

@@ -24,9 +24,9 @@ Version version_parse_cuda(const char *text)
         if (after_prefix(text, "cuda"))
             text += 4 + strspn(text + 4, "- ");
         text += *text == 'v';
-        if (only_holds(text, DIGITS ".") && !strstr(text, "..") && !ends_with(text, "."))
-            version = version_at(text);
-        else if (ends_with(text, ".x") && strlen(text) == strspn(text, DIGITS) + 2)
+        bool is_dotted =
+            only_holds(text, DIGITS ".") && !strstr(text, "..") && !ends_with(text, ".");
+        if (is_dotted || same(text + strspn(text, DIGITS), ".x"))
             version = version_at(text);
     }
     return version.major >= 7 && version.major < 80 && version.minor < 100 ? version : (Version){0};

@@ -79,7 +79,7 @@ static Invocation read_invocation(const CliCommand *command, const char *const *
     int count = (int)invocation.operands.count;
     if (count < command->fewest)
         misused(command, problem_new("%s needs %s", command->name, command->operands));
-    if (command->most != ANY_NUMBER && count > command->most)
+    if (command->most >= 0 && count > command->most && invocation.operands.at)
         misused(command, problem_new("%s does not take '%s'", command->name,
                                      invocation.operands.at[command->most]));
     return invocation;

@@ -2,6 +2,7 @@
 
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
+#include "shim/launch/headers.h"
 #include "shim/launch/host.h"
 #include "shim/machine/gpu.h"
 #include "shim/reach/cache.h"
@@ -27,22 +28,13 @@ Problem *plan_read(Plan *plan, const char *root, Strings arguments)
     return problem || is_disabled(plan) ? problem : unreadable;
 }
 
-/* g++ is already reading the door's headers, so the compiler must follow the door or stop. */
-static Problem *agree_with_door(Plan *plan)
+static Problem *go_through_view(Plan *plan)
 {
-    Selection *selection = &plan->selection;
-    if (!plan->door || !selection->toolkit || !door_is_named(plan->door, &plan->command))
-        return NULL;
-    const char *shown = door_nvcc(plan->door);
-    if (same(shown, selection->toolkit->nvcc))
-        return NULL;
-    Toolkit *twin = shown ? toolkit_open(shown) : NULL;
-    if (!twin || twin->defect || version_compare(twin->version, selection->toolkit->version) != 0 ||
-        *settings_value(&plan->settings, KEY_CUDA) == '/')
-        return door_mismatch(plan->door, selection->toolkit);
-    selection->toolkit = twin;
-    selection->program = twin->nvcc;
-    return NULL;
+    const Toolkit *toolkit = plan->selection.toolkit;
+    plan->selection.program = toolkit->nvcc;
+    if (plan->door && same(door_nvcc(plan->door), toolkit->nvcc))
+        plan->view = path_real(path_join(plan->door, "view"));
+    return plan->view ? NULL : view_prepare(toolkit, &plan->view);
 }
 
 Problem *plan_select(Plan *plan)
@@ -61,7 +53,7 @@ Problem *plan_select(Plan *plan)
     Problem *problem = select_toolkit(&request, &plan->selection);
     if (!problem && behind_view)
         problem = view_check(plan->view, plan->selection.toolkit);
-    if (problem || (problem = agree_with_door(plan)))
+    if (problem || (problem = agree_with_headers(plan)))
         return problem;
     const Toolkit *toolkit = plan->selection.toolkit;
     if (!toolkit) {
@@ -70,8 +62,7 @@ Problem *plan_select(Plan *plan)
         return NULL;
     }
     note(DECISION, "%s", selection_text(&plan->selection));
-    if (!plan->view && !layout_links_alone(toolkit) &&
-        (problem = view_prepare(toolkit, &plan->view)))
+    if (!plan->view && layout_needs_view(toolkit) && (problem = go_through_view(plan)))
         return problem;
     return settings_apply(&plan->settings, toolkit->version);
 }
@@ -171,6 +162,9 @@ Child plan_child(const Plan *plan)
     if (plan->launcher) {
         PUSH(child.words, plan->launcher);
         strings_extend(&child.changes, launcher_variables());
+        /* A cache runs nvcc by its real path, which leaves only PATH to show it its tools. */
+        if (plan->view && layout_needs_view(selection->toolkit))
+            PUSH(child.changes, CONCAT("PATH=", plan->view, "/bin:", join(path_folders(), ":")));
     }
     /* nvcc takes its root from argv[0], and CMake takes its root from nvcc. */
     bool as_view = plan->view && !plan->launcher && !is_script;

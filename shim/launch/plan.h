@@ -5,7 +5,7 @@
 #include "shim/select/select.h"
 
 typedef struct {
-    const char *door, *view; /* the root that the call came through; at most one is set */
+    const char *door, *view; /* the root that the call came through, or must go through */
     Settings settings;
     Command command;
     const Torch *torch;

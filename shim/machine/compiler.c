@@ -64,7 +64,8 @@ static const char *renamed(const char *program, const char *from, const char *to
 /* Installing g++ gives gcc its C++ front end, and upgrading glibc its headers, both unseen. */
 static const char *stamp_of(const char *program, const char *family)
 {
-    const char *other = same(family, "none") ? renamed(program, "gcc", "g++") : "/usr/include/features.h";
+    const char *other =
+        same(family, "none") ? renamed(program, "gcc", "g++") : "/usr/include/features.h";
     return CONCAT(file_stamp(program), other ? file_stamp(other) : "");
 }
 
@@ -87,8 +88,9 @@ static Compiler *compiler_at(const char *program)
         compiler->family = answer.timed_out ? "other" : "none";
     /* Any other failure may pass, as when a wrapper's compiler is installed. */
     if (answer.succeeded || strstr(answer.text, "cc1plus"))
-        cache_store(name, STRINGS(stamp_of(program, compiler->family), compiler->family, compiler->machine,
-                                  version_text(compiler->version), version_text(compiler->glibc)));
+        cache_store(name, STRINGS(stamp_of(program, compiler->family), compiler->family,
+                                  compiler->machine, version_text(compiler->version),
+                                  version_text(compiler->glibc)));
     return compiler;
 }
 

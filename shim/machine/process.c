@@ -184,7 +184,7 @@ bool process_is_build(const Process *process)
     Strings arguments = process_arguments(process);
     EACH (argument, arguments) {
         bool is_script = argument != arguments.at && same(argument[-1], "-c");
-        if (is_script ? strstr(*argument, "setup.py") || strstr(*argument, "backend")
+        if (is_script ? strstr(*argument, "setup.py") || strstr(*argument, "backend.")
                       : matches_any(path_name(*argument), "setup*.py _in_process.py"))
             return true;
     }

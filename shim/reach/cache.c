@@ -7,6 +7,8 @@
 #include "shim/machine/process.h"
 
 #define CHECK_COMMAND " fingerprint %compiler%"
+#define SCCACHE_VARIABLE "SCCACHE_C_CUSTOM_CACHE_BUSTER"
+#define SCCACHE_MARK "+nvcc-shim-"
 #define WRAPPERS_FOLDER "launchers"
 
 Problem *launcher_find(const Settings *settings, const char **program)
@@ -60,6 +62,14 @@ const char *cache_check_variable(void)
     return CONCAT("CCACHE_COMPILERCHECK=", program, CHECK_COMMAND);
 }
 
+const char *sccache_check_variable(const char *fingerprint)
+{
+    const char *own = variable(SCCACHE_VARIABLE) ? variable(SCCACHE_VARIABLE) : "";
+    const char *earlier = strstr(own, SCCACHE_MARK);
+    return format(SCCACHE_VARIABLE "=%s" SCCACHE_MARK "%s",
+                  earlier ? slice(own, (size_t)(earlier - own)) : own, fingerprint);
+}
+
 bool cache_check_is_set(void)
 {
     return after_marker(variable("CCACHE_COMPILERCHECK"), CHECK_COMMAND);
@@ -70,7 +80,7 @@ const char *unchecked_cache_in_front(void)
     Processes ancestors = process_ancestors();
     const char *parent = ancestors.count ? ancestors.at->name : "";
     if (same(parent, "sccache"))
-        return variable(SCCACHE_CHECK_VARIABLE) ? NULL : parent;
+        return after_marker(variable(SCCACHE_VARIABLE), SCCACHE_MARK) ? NULL : parent;
     /* Through its folder of links, ccache runs under the compiler's name. */
     bool is_ccache = variable("CCACHE_DISABLE") && (same(parent, "ccache") || same(parent, "nvcc"));
     return is_ccache && !cache_check_is_set() ? "ccache" : NULL;

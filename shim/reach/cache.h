@@ -14,8 +14,8 @@ const char *launcher_unwrap(const char *program);
 
 /* The setting that makes ccache ask the shim what it would do, as NAME=value. */
 const char *cache_check_variable(void);
+/* The same for sccache, which can only be given the answer. Keeps what the user had there. */
+const char *sccache_check_variable(const char *fingerprint);
 bool cache_check_is_set(void);
 /* The name of a cache that ran this call without that check, or NULL. */
 const char *unchecked_cache_in_front(void);
-
-#define SCCACHE_CHECK_VARIABLE "SCCACHE_C_CUSTOM_CACHE_BUSTER"

@@ -33,22 +33,15 @@ const char *door_nvcc(const char *door)
     return view_nvcc(path_join(door, "view"));
 }
 
-bool door_is_named(const char *door, const Command *command)
+bool door_is_named(const char *door, const char *include_folder)
 {
-    const char *include = path_join(door, "include");
-    Strings folders = command_include_folders(command);
-    EACH (folder, folders) {
-        if (!strstr(*folder, "include"))
-            continue;
-        const char *path = path_absolute(*folder);
-        if (path_within(path, include))
-            return true;
-        /* The door may be spelled through a link; its last name is then still the same. */
-        if (same(path_name(path_parent(path)), path_name(door)) &&
-            same_file(path_parent(path), door))
-            return true;
-    }
-    return false;
+    if (!strstr(include_folder, "include"))
+        return false;
+    const char *path = path_absolute(include_folder), *root = path_parent(path);
+    if (path_within(path, door))
+        return after_prefix(path + strlen(door), "/include");
+    /* The door may be spelled through a link; its last name is then still the same. */
+    return same(path_name(root), path_name(door)) && same_file(root, door);
 }
 
 static const char *shown_title(const char *door)

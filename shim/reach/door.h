@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "shim/arguments/command.h"
+#include "shim/base/report.h"
 #include "shim/machine/process.h"
 #include "shim/toolkit/toolkit.h"
 
@@ -13,7 +13,7 @@ bool is_door(const char *root);
 const char *own_door(void);
 /* The real nvcc of the toolkit that it shows, or NULL. */
 const char *door_nvcc(const char *door);
-bool door_is_named(const char *door, const Command *command);
+bool door_is_named(const char *door, const char *include_folder);
 /* The refusal of a compile whose headers would come from another toolkit than its compiler. */
 Problem *door_mismatch(const char *door, const Toolkit *selected);
 

@@ -48,6 +48,8 @@ static void point_at(Strings *variables, const char *view)
             set(variables, *name, join(words, " "));
     }
     lead_with(variables, "PATH", view, "bin");
+    /* Newer CMake looks for libcudart in the system's folders before the toolkit's. */
+    lead_with(variables, "CMAKE_LIBRARY_PATH", view, "lib64");
     lead_with(variables, "LIBRARY_PATH", view, "lib64/stubs");
 }
 
@@ -139,7 +141,7 @@ Problem *environment_for(const Settings *settings, const Torch *torch, const Too
                            "export NVCC_SHIM_HOME=/a/folder/without/one");
     point_at(variables, view);
     PUSH(*variables, cache_check_variable());
-    set(variables, SCCACHE_CHECK_VARIABLE, fingerprint(settings, toolkit));
+    PUSH(*variables, sccache_check_variable(fingerprint(settings, toolkit)));
     environment->bad_arch_list = settle_arch_list(variables, settings, torch, toolkit);
     return choose_compilers(variables, settings, toolkit);
 }

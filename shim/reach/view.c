@@ -12,9 +12,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* Debian's profile names no root, and CMake reads the root from this line. */
-static const char profile_with_root[] = "\nTOP = $(_HERE_)/..\n"
-                                        "INCLUDES += \"-I$(TOP)/include\" $(_SPACE_)\n";
+/* What Debian's profile leaves to the system's folders. */
+static const char missing_from_debian[] = "\nTOP = $(_HERE_)/..\n"
+                                          "PATH += $(_HERE_):\n"
+                                          "INCLUDES += \"-I$(TOP)/include\" $(_SPACE_)\n";
 
 typedef struct {
     Strings headers, libraries, tools;
@@ -60,13 +61,23 @@ static bool link_plain_names(const char *folder, Strings libraries)
     return linked;
 }
 
+/* CMake takes the root from the profile's TOP, which conda's puts two folders further down. */
 static bool write_profile(const char *bin, const Toolkit *toolkit)
 {
-    const char *original = CONCAT(toolkit->nvcc, ".profile"), *text = file_text(original, MIB);
-    if (!text || !toolkit->layout->in_system_folders)
-        return link_all(bin, STRINGS(original));
-    text = CONCAT(text, profile_with_root);
+    const char *text = file_text(CONCAT(toolkit->nvcc, ".profile"), MIB);
+    if (!text)
+        return true;
+    text = CONCAT(replace_all(text, "$(_HERE_)/../$(_TARGET_DIR_)", "$(_HERE_)/.."),
+                  toolkit->layout->in_system_folders ? missing_from_debian : "");
     return file_write(path_join(bin, "nvcc.profile"), text, strlen(text), 0666);
+}
+
+/* Meson knows a toolkit by these names alone. */
+static bool link_target_folder(const char *view)
+{
+    const char *target = path_join(view, TARGET_FOLDER);
+    return make_folders(target) && add_link(target, "include", "../../include") &&
+           add_link(target, "lib", "../../lib64");
 }
 
 static bool fill(const char *view, const Toolkit *toolkit, const Contents *contents)
@@ -82,6 +93,7 @@ static bool fill(const char *view, const Toolkit *toolkit, const Contents *conte
                      path_join(include, RUNTIME_HEADER), 0666) &&
            link_all(include, contents->headers) && link_all(lib64, contents->libraries) &&
            link_plain_names(lib64, contents->libraries) && add_link(view, "lib", "lib64") &&
+           link_target_folder(view) &&
            add_link(view, "nvvm", path_join(toolkit->root, toolkit->layout->nvvm)) &&
            add_link(view, VIEW_LINK, toolkit->nvcc);
 }
@@ -134,7 +146,8 @@ Problem *view_check(const char *view, const Toolkit *toolkit)
     Version made_for = version_at(after_prefix(path_name(view), "cuda-"));
     if (!made_for.major || version_compare(made_for, toolkit->version) == 0)
         return NULL;
-    return problem_fix(problem_new("this build was set up for CUDA %s, which has changed to %s", version_text(made_for), toolkit_title(toolkit)),
+    return problem_fix(problem_new("this build was set up for CUDA %s, which has changed to %s",
+                                   version_text(made_for), toolkit_title(toolkit)),
                        "eval \"$(nvcc-shim env)\", and delete the project's build folder");
 }
 

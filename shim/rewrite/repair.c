@@ -1,5 +1,4 @@
-/* Makes a command's targets acceptable to the toolkit while keeping every GPU served that can be.
- */
+/* Makes a command's targets acceptable to the toolkit, and keeps every GPU served that can be. */
 #include "shim/rewrite/narrow.h"
 #include "shim/rewrite/substitute.h"
 
@@ -211,6 +210,16 @@ static Problem *keep_gpu_served(Groups *groups, Codes before, Arch gpu, const Co
     return NULL;
 }
 
+static bool read_targets(const Command *command, const Toolkit *toolkit, Groups *groups)
+{
+    bool is_valid = targets_read(command, toolkit->targets, groups);
+    /* Only releases before 12.8 check an -arch that a later one overrides. */
+    EACH (group, *groups)
+        if (group->overridden && version_compare(toolkit->version, (Version){12, 8}) >= 0)
+            group->codes = (Codes){0};
+    return is_valid;
+}
+
 static bool may_repair(const Toolkit *toolkit, const Settings *settings)
 {
     return lowest_target(toolkit).number && !settings_are(settings, KEY_GENCODE, "keep");
@@ -221,7 +230,7 @@ bool targets_need_work(const Command *command, const Toolkit *toolkit, const Set
     if (!settings_are(settings, KEY_ARCH, "keep") || !settings_are(settings, KEY_MIN_ARCH, "none"))
         return true;
     Groups groups = {0};
-    if (may_repair(toolkit, settings) && targets_read(command, toolkit->targets, &groups))
+    if (may_repair(toolkit, settings) && read_targets(command, toolkit, &groups))
         EACH (group, groups)
             EACH (code, group->codes)
                 if (code_lacking(*code, toolkit))
@@ -232,7 +241,7 @@ bool targets_need_work(const Command *command, const Toolkit *toolkit, const Set
 Problem *rewrite_targets(Command *command, const TargetFacts *facts)
 {
     Groups groups = {0};
-    if (!targets_read(command, facts->toolkit->targets, &groups))
+    if (!read_targets(command, facts->toolkit, &groups))
         return NULL;
     narrow_targets(command, &groups, facts);
     Codes before = groups_codes(groups);

@@ -65,8 +65,10 @@ bool code_substitute(Code *code, const Toolkit *toolkit)
             code->kind = CODE_PTX;
     }
     code->from = nearest_target(code->from, toolkit);
-    if ((code->kind == CODE_PTX && !code->from.suffix) || code->from.number > code->arch.number)
-        code->from = (Arch){code->arch.number, code->kind == CODE_PTX ? code->arch.suffix : 0};
+    if (code->kind == CODE_PTX && !code->from.suffix)
+        code->from = code->arch;
+    else if (code->from.number > code->arch.number)
+        code->from = (Arch){code->arch.number};
     code->from_lto &= code->kind != CODE_PTX;
     return !code->from.suffix || arch_major(code->from.number) == arch_major(code->arch.number);
 }

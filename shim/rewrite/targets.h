@@ -24,7 +24,7 @@ typedef struct {
     Codes codes;
     bool shorthand;  /* -arch=sm_NN: machine code and PTX in one */
     bool native;     /* -arch=native, which nvcc settles itself */
-    bool overridden; /* by a later -arch; nvcc still checks it */
+    bool overridden; /* by a later -arch */
     Strings reasons; /* for its changes; none while it is as asked */
 } Group;
 

@@ -194,14 +194,14 @@ static Problem *check_against_torch(const Request *request, const Selection *sel
     if (toolkit->version.major == torch->cuda.major &&
         (!must_be_exact || toolkit->version.minor == torch->cuda.minor))
         return NULL;
-    Selection better;
+    Selection better = {0};
     Problem *none_installed = by_torch(request, &better);
     if (none_installed && !pin_of(request->settings))
         return none_installed;
     Problem *problem =
         problem_new("%s, but this build uses %s", torch_needs(torch), toolkit_title(toolkit));
     problem_detail(problem, "PyTorch", "%s", torch->folder);
-    const char *wanted = version_text(none_installed ? torch->cuda : better.toolkit->version);
+    const char *wanted = version_text(better.toolkit ? better.toolkit->version : torch->cuda);
     const Setting *pin = pin_of(request->settings) ? request->settings->chosen[KEY_CUDA] : NULL;
     problem_detail(problem, "why", "%s",
                    pin ? settings_cite(request->settings, KEY_CUDA) : selection->reason);

@@ -3,10 +3,8 @@
 #include "shim/base/path.h"
 
 #if defined(__aarch64__)
-#define TARGET "targets/sbsa-linux"
 #define MULTIARCH "aarch64-linux-gnu"
 #else
-#define TARGET "targets/x86_64-linux"
 #define MULTIARCH "x86_64-linux-gnu"
 #endif
 
@@ -15,7 +13,7 @@ static const Layout layouts[] = {
     {"lib/nvidia-cuda-toolkit/bin/nvcc", "include", "lib/" MULTIARCH, "lib/nvidia-cuda-toolkit",
      .in_system_folders = true},
     /* NVIDIA's installers, conda-forge, Arch, the HPC SDK, module systems */
-    {"bin/nvcc", TARGET "/include", TARGET "/lib", "nvvm"},
+    {"bin/nvcc", TARGET_FOLDER "/include", TARGET_FOLDER "/lib", "nvvm"},
     /* PyPI's wheels, NVIDIA's archives and conda channel, Jetson, releases before 10.1 */
     {"bin/nvcc", "include", "lib64 lib", "nvvm"},
 };
@@ -77,9 +75,12 @@ const char *layout_cicc(const Toolkit *toolkit)
     return CONCAT(path_join(toolkit->root, toolkit->layout->nvvm), "/bin/cicc");
 }
 
-bool layout_links_alone(const Toolkit *toolkit)
+bool layout_needs_view(const Toolkit *toolkit)
 {
-    return !ends_with(path_parent(toolkit->root), "-packages/nvidia");
+    if (!toolkit->layout->in_system_folders)
+        return ends_with(path_parent(toolkit->root), "-packages/nvidia");
+    const char *own = path_join(toolkit->root, "bin/ptxas"), *first = find_program("ptxas");
+    return path_exists(own) && !(first && same_file(first, own));
 }
 
 /* NULL patterns take every entry. */
@@ -108,7 +109,7 @@ static Strings own_entries(const Toolkit *toolkit, const char *folders, const ch
                            const char *plain_folder, const char *standard_folder)
 {
     Strings paths = {0}, names = split(folders, " ");
-    bool filtered = shares_its_root(toolkit) && !after_prefix(folders, TARGET);
+    bool filtered = shares_its_root(toolkit) && !after_prefix(folders, TARGET_FOLDER);
     EACH (name, names)
         add_entries(&paths, path_join(toolkit->root, *name), filtered ? cuda_names : NULL);
     add_entries(&paths, math_folder(toolkit, standard_folder), NULL);

@@ -3,6 +3,12 @@
 
 #include "shim/toolkit/toolkit.h"
 
+#if defined(__aarch64__)
+#define TARGET_FOLDER "targets/sbsa-linux"
+#else
+#define TARGET_FOLDER "targets/x86_64-linux"
+#endif
+
 /* Sets `layout`, `root` and `include`; the plainest layout when none has headers. */
 void layout_detect(Toolkit *toolkit);
 /* The same for a layout number that layout_number gave earlier. */
@@ -10,8 +16,11 @@ bool layout_restore(Toolkit *toolkit, int number);
 int layout_number(const Toolkit *toolkit);
 
 const char *layout_cicc(const Toolkit *toolkit);
-/* False for PyPI's wheels, whose nvcc finds no libraries unless it is run through a view. */
-bool layout_links_alone(const Toolkit *toolkit);
+/*
+ * Whether its nvcc works only through a view: PyPI's finds no libraries, and Debian's takes ptxas
+ * and its other tools from PATH, where another toolkit's may come first.
+ */
+bool layout_needs_view(const Toolkit *toolkit);
 
 /* The paths of its entries that are CUDA's own; where names repeat, the first counts. */
 Strings layout_headers(const Toolkit *toolkit);

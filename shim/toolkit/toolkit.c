@@ -13,13 +13,18 @@
 
 enum { STAMP, LAYOUT, VERSION, TARGETS, NEWEST_GCC, NEWEST_CLANG, OLD_GLIBC, IS_SCRIPT, FIELDS };
 
+Version headers_version(const char *include)
+{
+    return answer_header_version(
+        file_head(path_join(include, RUNTIME_HEADER), 16 * (size_t)KIB).text);
+}
+
 Toolkit *toolkit_inspect(const char *nvcc)
 {
     Toolkit *toolkit = NEW(Toolkit);
     toolkit->nvcc = nvcc;
     layout_detect(toolkit);
-    File header = file_head(path_join(toolkit->include, RUNTIME_HEADER), 16 * (size_t)KIB);
-    toolkit->version = answer_header_version(header.text);
+    toolkit->version = headers_version(toolkit->include);
     if (!is_program(nvcc))
         toolkit->defect = "its nvcc is gone";
     else if (!toolkit->version.major)
@@ -85,7 +90,7 @@ static void store_facts(const Toolkit *toolkit)
 const char *visited_with(const char *script)
 {
     const char *earlier = variable(VISITED_VARIABLE);
-    return CONCAT(VISITED_VARIABLE "=", earlier ? earlier : "", digest(STRINGS(script)), ":");
+    return CONCAT(VISITED_VARIABLE, "=", earlier ? earlier : "", digest(STRINGS(script)), ":");
 }
 
 static Outcome ask(const Toolkit *toolkit, const char *question)

@@ -27,6 +27,9 @@ typedef struct {
     bool needs_old_glibc;         /* its cospi and sinpi clash with those of glibc 2.41 */
 } Toolkit;
 
+/* The release of the CUDA headers in a folder; none when it has none. */
+Version headers_version(const char *include);
+
 /* Looks at its files and runs nothing. */
 Toolkit *toolkit_inspect(const char *nvcc);
 /* Adds the facts, from the cache or by asking. False, with `defect` set, when it cannot compile. */

@@ -1,4 +1,4 @@
-"""Prints what the shim costs and saves, as ratios within this run. Usage: bench.py [calls|builds]"""
+"""Prints what the shim costs and saves, as ratios within one run. Arguments: calls, builds."""
 
 import json
 import os
@@ -122,7 +122,11 @@ def bench_calls(machine):
     machine.shim("enable", "--python", hooked)
     starts = [[venv / "bin/python", "-c", "pass"] for venv in (plain, hooked)]
     without, with_hook = median_times(machine, starts, runs=3)
-    report(f"added to a start of {without * 1e3:.1f} ms", f"{(with_hook - without) * 1e3:.2f} ms", "under 1")
+    report(
+        f"added to a start of {without * 1e3:.1f} ms",
+        f"{(with_hook - without) * 1e3:.2f} ms",
+        "under 1",
+    )
 
 
 def timed(action):
@@ -161,7 +165,9 @@ def bench_builds(machine):
     venv = machine.torch_venv()
     machine.tool("ccache", "caches")
     machine.env["CAUSAL_CONV1D_FORCE_BUILD"] = "TRUE"
-    machine.env["PYTORCH_NVCC"] = script(machine.bin / "timed", f'exec {PYTHON} {HERE}/timed_nvcc.py "$@"')
+    machine.env["PYTORCH_NVCC"] = script(
+        machine.bin / "timed", f'exec {PYTHON} {HERE}/timed_nvcc.py "$@"'
+    )
     sdist = machine.root / "sdist"
     options = ["--no-build-isolation", "--no-deps", "--no-binary=:all:", "-d", sdist]
     machine.shim("run", "--", venv / "bin/pip", "download", *options, PACKAGE)
@@ -169,17 +175,23 @@ def bench_builds(machine):
     def install(**env):
         record = write(machine.root / "record", "")
         run = [machine.door / "bin/nvcc-shim", "run", "--"]
-        seconds = timed(lambda: machine.pip(venv, *sdist.iterdir(), run, 3600, BENCH_RECORD=record, **env))
+        seconds = timed(
+            lambda: machine.pip(venv, *sdist.iterdir(), run, 3600, BENCH_RECORD=record, **env)
+        )
         return seconds, [json.loads(line) for line in record.read_text().splitlines()]
 
     whole, records = install()
     targets = sum(argument == "-gencode" for argument in records[0]["args"])
     print(f"{PACKAGE}: {len(records)} .cu files, {targets} targets, {whole:.0f} s to install")
-    report("the shim's own share of that", f"{own_time(machine, records) / whole:.4%}", "under 0.1%")
+    report(
+        "the shim's own share of that", f"{own_time(machine, records) / whole:.4%}", "under 0.1%"
+    )
     narrow, narrow_records = install(NVCC_SHIM_ARCH=ONE_GPU, NVCC_SHIM_LAUNCHER="ccache")
     for clock in ("cpu", "wall"):
         ratio = sum(r[clock] for r in records) / sum(r[clock] for r in narrow_records)
-        report(f"arch = {ONE_GPU}: .cu files faster, by {clock} time", f"{ratio:.2f}x", "at least 4")
+        report(
+            f"arch = {ONE_GPU}: .cu files faster, by {clock} time", f"{ratio:.2f}x", "at least 4"
+        )
     report(f"arch = {ONE_GPU}: whole install faster, with ccache cold", f"{whole / narrow:.2f}x")
     cached, _ = install(NVCC_SHIM_ARCH=ONE_GPU, NVCC_SHIM_LAUNCHER="ccache")
     report("ccache warm: whole install faster than that", f"{narrow / cached:.2f}x", "at least 5")

@@ -18,7 +18,10 @@ def test_every_command_has_help_with_examples_and_a_place_in_the_manual(machine,
     reference = (ROOT / "docs/commands.md").read_text()
     for name in commands:
         text = machine.shim(name, "--help").stdout
-        assert f"nvcc-shim {name}" in text.split("Examples:")[1] and text == machine.shim("help", name).stdout
+        assert (
+            f"nvcc-shim {name}" in text.split("Examples:")[1]
+            and text == machine.shim("help", name).stdout
+        )
         for word in [name, *re.findall(r"^  (--\w+)", text, re.MULTILINE)]:
             assert word in manual and word in reference
 
@@ -27,7 +30,9 @@ def test_every_key_has_a_place_in_the_manual(machine):
     keys = re.findall(r"^  (\w+) ", machine.shim("help", "settings").stdout, re.MULTILINE)
     manual = machine.run("man", "-M", machine.door / "share/man", "5", "nvccrc").stdout
     reference = (ROOT / "docs/settings.md").read_text()
-    assert len(keys) == 17 and [k for k in keys if k not in manual or f"`{k}`" not in reference] == []
+    assert (
+        len(keys) == 17 and [k for k in keys if k not in manual or f"`{k}`" not in reference] == []
+    )
 
 
 def test_version(machine):
@@ -56,11 +61,16 @@ def test_usage_errors(machine, words, said):
 def test_explain_is_a_diff_with_reasons_and_runs_nothing(machine):
     machine.toolkit("13.0")
     (old,), (new,) = gencodes("70"), gencodes("75")
-    assert f"# CUDA 13.0 has no sm_70\n- {old}\n+ {new}\n" in machine.shim("explain", "--", old).stdout
+    assert (
+        f"# CUDA 13.0 has no sm_70\n- {old}\n+ {new}\n" in machine.shim("explain", "--", old).stdout
+    )
     plan = machine.json("explain", "--", "nvcc", old, b"\xff".decode(errors="surrogateescape"))
     assert plan["changes"] == [{"before": old, "after": new, "reason": "CUDA 13.0 has no sm_70"}]
     assert plan["command"][1:] == [new, "\ufffd"]
-    assert "no such GPU" in machine.json("explain", "--", "-arch=sm_122", status=1)["problem"]["message"]
+    assert (
+        "no such GPU"
+        in machine.json("explain", "--", "-arch=sm_122", status=1)["problem"]["message"]
+    )
     assert machine.calls() == [] and machine.json("log") == []
 
 

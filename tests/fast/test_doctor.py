@@ -14,7 +14,11 @@ def healthy(machine, mirror):
     venv = machine.venv(cuda="12.6", activate=True)
     mirror.publish_fake(machine, "12.6")
     machine.env["NVCC_SHIM_MIRROR"] = mirror.url
-    for name, cuda, targets in [("2.0.", "11.8", "37 50 70 80"), ("2.7.", "12.6", "50 70 80"), ("torch", "13.0", "75 80 120")]:
+    for name, cuda, targets in [
+        ("2.0.", "11.8", "37 50 70 80"),
+        ("2.7.", "12.6", "50 70 80"),
+        ("torch", "13.0", "75 80 120"),
+    ]:
         fake_torch(machine.root / "wheels" / name, cuda, targets)
     write(venv / SITE / "pip/__main__.py", f"""\
 import shutil, sys
@@ -80,7 +84,9 @@ def too_new(gcc, glibc):
 def gpu(capability, cuda="12.6", targets="50 70 80", **driver):
     def fault(machine, venv):
         machine.toolkit("11.8")
-        machine.gpus(capability, cuda=driver.get("reads", "13.0"), driver=driver.get("driver", "580.1"))
+        machine.gpus(
+            capability, cuda=driver.get("reads", "13.0"), driver=driver.get("driver", "580.1")
+        )
         fake_torch(venv / SITE, cuda, targets)
 
     return fault
@@ -105,7 +111,12 @@ FAULTS = [
     (conda_ahead, "not-first-on-path", "error", "nvcc-shim enable"),
     (variable("CUDA_HOME", "{cuda}/cuda-13.0"), "bypassing-variable", "error", "nvcc-shim env"),
     (variable("CUDA_PATH", "{cuda}/cuda-12.6"), "bypassing-variable", "warning", "nvcc-shim env"),
-    (variable("PYTORCH_NVCC", "{cuda}/cuda-13.0/bin/nvcc"), "bypassing-variable", "error", "nvcc-shim env"),
+    (
+        variable("PYTORCH_NVCC", "{cuda}/cuda-13.0/bin/nvcc"),
+        "bypassing-variable",
+        "error",
+        "nvcc-shim env",
+    ),
     (torch_on_pythonpath, "several-torches", "warning", "unset PYTHONPATH"),
     (pip_of_another_python, "several-torches", "warning", "export PATH="),
     (cpu_torch, "cpu-torch", "error", "pip install"),
@@ -127,20 +138,32 @@ FAULTS = [
     (variable("TORCH_CUDA_ARCH_LIST", "“8.0,8.6”"), "arch-list", "error", "'8.0;8.6'"),
     (variable("TORCH_CUDA_ARCH_LIST", "9.0"), "arch-list", "error", "'9.0;8.6'"),
     (cache_links_first, "cache-in-front", "warning", "nvcc-shim env"),
-    (variable("CMAKE_CUDA_COMPILER_LAUNCHER", "ccache"), "cache-in-front", "warning", "nvcc-shim env"),
+    (
+        variable("CMAKE_CUDA_COMPILER_LAUNCHER", "ccache"),
+        "cache-in-front",
+        "warning",
+        "nvcc-shim env",
+    ),
     (untrusted, "settings", "error", "nvcc-shim trust"),
 ]
 
 
 @pytest.mark.parametrize(("fault", "name", "severity", "fix"), FAULTS, ids=[f[1] for f in FAULTS])
-def test_a_fault_is_found_and_its_printed_fix_cures_it(machine, healthy, fault, name, severity, fix):
+def test_a_fault_is_found_and_its_printed_fix_cures_it(
+    machine, healthy, fault, name, severity, fix
+):
     fault(machine, healthy)
     report = machine.json("doctor", status=None)
     (finding,) = [finding for finding in report["findings"] if finding["id"] == name]
     assert finding["severity"] == severity and fix in finding["fix"]
-    assert f"fix:     {finding['fix']}\n" in machine.shim("doctor", status=int(not report["ok"])).stdout
+    assert (
+        f"fix:     {finding['fix']}\n"
+        in machine.shim("doctor", status=int(not report["ok"])).stdout
+    )
     assert severity == "warning" or not report["ok"]
-    after = machine.sh(f"set -e; {finding['fix']} >&2; {quote(machine.door)}/bin/nvcc-shim doctor --json")
+    after = machine.sh(
+        f"set -e; {finding['fix']} >&2; {quote(machine.door)}/bin/nvcc-shim doctor --json"
+    )
     assert json.loads(after.stdout)["findings"] == []
 
 
@@ -159,7 +182,9 @@ def test_a_healthy_machine_gets_one_screen_and_no_warning(machine):
 
 def test_a_failed_test_compile_is_an_error(machine, healthy):
     report = machine.json("doctor", status=1, FAKE_NVCC="echo 'cicc: broken' >&2; exit 1")
-    assert report["test_compile"] == "failed" and "cicc: broken" in report["findings"][0]["details"][0]
+    assert (
+        report["test_compile"] == "failed" and "cicc: broken" in report["findings"][0]["details"][0]
+    )
 
 
 @pytest.mark.parametrize(
@@ -189,5 +214,8 @@ def test_a_logs_cause_and_fix(machine, log, said):
 
 
 def test_a_log_with_no_known_failure_and_a_missing_one(machine):
-    assert machine.json("doctor", write(machine.work / "log", "Successfully installed"))["findings"] == []
+    assert (
+        machine.json("doctor", write(machine.work / "log", "Successfully installed"))["findings"]
+        == []
+    )
     assert "No such file" in machine.shim("doctor", "gone.log", status=2).stderr

@@ -52,10 +52,16 @@ def in_namespace(machine, setup, command, **how):
 
 def test_64_first_calls_at_once(machine, build):
     calls = [machine.start("nvcc", *build.args) for _ in range(56)]
-    views = [machine.start("nvcc-shim", "run", "--cuda=12.6", "nvcc", *build.args) for _ in range(8)]
+    views = [
+        machine.start("nvcc-shim", "run", "--cuda=12.6", "nvcc", *build.args) for _ in range(8)
+    ]
     assert [(process.communicate(), process.returncode)[1] for process in calls + views] == [0] * 64
-    assert {(call.root.name, call.args[-1]) for call in machine.calls()} == {("cuda-12.6", "-arch=sm_50")}
-    assert len(list(machine.state.glob("views/*"))) == 1 and not list(machine.state.rglob(".partial*"))
+    assert {(call.root.name, call.args[-1]) for call in machine.calls()} == {
+        ("cuda-12.6", "-arch=sm_50")
+    }
+    assert len(list(machine.state.glob("views/*"))) == 1 and not list(
+        machine.state.rglob(".partial*")
+    )
 
 
 def test_kill_9_at_any_moment_leaves_nothing_that_misleads_or_stays(machine, build):
@@ -96,14 +102,22 @@ def test_a_full_disk(machine, build):
     machine.state.mkdir()
     fill = f"mount -t tmpfs -o size=4k none {machine.state} && head -c 4096 /dev/zero >{machine.state}/full"
     rc = "echo 'add = -g' >.nvccrc"
-    result = in_namespace(machine, f"{rc} && {fill}", f"nvcc {' '.join(build.args)} && ! nvcc-shim env && find {machine.state} -name '.partial*'")
+    result = in_namespace(
+        machine,
+        f"{rc} && {fill}",
+        f"nvcc {' '.join(build.args)} && ! nvcc-shim env && find {machine.state} -name '.partial*'",
+    )
     assert machine.calls()[-1].args[-2:] == ["-arch=sm_50", "-g"]
     assert "No space left" in result.stderr and result.stdout == ""
 
 
 def test_without_proc(machine, build):
     machine.env["ASAN_OPTIONS"] = "detect_leaks=0"  # the leak check itself needs /proc
-    in_namespace(machine, "mount -t tmpfs none /proc", f"nvcc-shim run --cuda 12.6 nvcc {' '.join(build.args)}")
+    in_namespace(
+        machine,
+        "mount -t tmpfs none /proc",
+        f"nvcc-shim run --cuda 12.6 nvcc {' '.join(build.args)}",
+    )
     assert machine.calls()[-1].args[-1] == "-arch=sm_50"
 
 
@@ -114,7 +128,9 @@ def test_an_empty_environment(machine, build):
 
 
 def test_a_deleted_working_folder(machine, build):
-    machine.sh(f"mkdir gone; cd gone; rmdir ../gone; nvcc {' '.join(build.args)} a.cu && nvcc-shim list")
+    machine.sh(
+        f"mkdir gone; cd gone; rmdir ../gone; nvcc {' '.join(build.args)} a.cu && nvcc-shim list"
+    )
     assert machine.calls()[-1].args[1] == "-arch=sm_50"
 
 
@@ -148,7 +164,10 @@ def test_a_toolkit_upgraded_or_deleted_in_place(machine, build):
 
 
 def test_a_probe_that_hangs_is_killed_with_its_children(machine, build):
-    script(machine.toolkits / "cuda-12.6/bin/nvcc", f"sleep 600 & echo $! >{quote(machine.work)}/pid; wait")
+    script(
+        machine.toolkits / "cuda-12.6/bin/nvcc",
+        f"sleep 600 & echo $! >{quote(machine.work)}/pid; wait",
+    )
     assert "no answer in time" in machine.refusal(*build.args, seconds=60)
     wait_until(lambda: not is_running(compiler_pid(machine)))
 
@@ -174,7 +193,9 @@ def test_a_signal_stops_the_compiler(machine, build, macros, number):
 def test_ctrl_c_on_a_terminal_stops_the_compiler(machine, build, macros):
     terminal, own_end = pty.openpty()
     restore = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
-    shim = machine.start("setsid", "--ctty", "nvcc", *macros, FAKE_NVCC=SLEEP, options={"stdin": own_end, **restore})
+    shim = machine.start(
+        "setsid", "--ctty", "nvcc", *macros, FAKE_NVCC=SLEEP, options={"stdin": own_end, **restore}
+    )
     compiler = compiler_pid(machine)
     os.write(terminal, b"\x03")
     shim.communicate(timeout=30)
@@ -192,6 +213,8 @@ def test_the_compiler_inherits_just_what_it_would_without_the_shim(machine, buil
 
 def test_a_parent_that_ignores_sigchld_still_gets_the_status(machine, build):
     ignore = {"preexec_fn": lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN)}
-    process = machine.start("nvcc", *HALF_MACROS, FAKE_NVCC="exit 3", options=ignore | {"stderr": subprocess.DEVNULL})
+    process = machine.start(
+        "nvcc", *HALF_MACROS, FAKE_NVCC="exit 3", options=ignore | {"stderr": subprocess.DEVNULL}
+    )
     process.communicate(timeout=30)
     assert process.returncode == 3

@@ -30,7 +30,9 @@ def test_it_says_what_it_will_do_then_brings_pytorchs_toolkit_once(machine, mirr
     venv = machine.venv(cuda="12.6", activate=True)
     said = machine.shim("fetch").stderr
     assert "will download CUDA 12.6" in said and "1 MB" in said
-    assert said.index("EULA") < said.index("[1/6]") and all("12.6.10" in p for p in mirror.downloads())
+    assert said.index("EULA") < said.index("[1/6]") and all(
+        "12.6.10" in p for p in mirror.downloads()
+    )
     root = machine.compile(torch_include(venv), f"-I{machine.door}/include").root
     assert (root / "lib64/libcudart.so.12").exists() and len(list(root.glob("LICENSE.*"))) == 6
     assert "fetched already" in machine.shim("fetch", "12").stderr and len(mirror.downloads()) == 6
@@ -86,7 +88,9 @@ def test_an_interrupted_fetch_cannot_be_selected_and_goes_on(machine, mirror, nu
     release.set()
     assert usable(machine) == []
     machine.shim("fetch", "12.6")
-    assert usable(machine) == ["12.6"] and len(stored(machine)) == 1 and len(mirror.downloads()) == 7
+    assert (
+        usable(machine) == ["12.6"] and len(stored(machine)) == 1 and len(mirror.downloads()) == 7
+    )
 
 
 def member(name, kind=tarfile.REGTYPE, target=""):
@@ -102,7 +106,10 @@ def member(name, kind=tarfile.REGTYPE, target=""):
         lambda out: [member(f"{out}/escaped")],
         lambda out: [member("{top}/out", tarfile.SYMTYPE, out), member("{top}/out/escaped")],
         lambda out: [member("{top}/up", tarfile.SYMTYPE, "../..")],
-        lambda out: [member("{top}/a", tarfile.SYMTYPE, "."), member("{top}/b", tarfile.SYMTYPE, "a/..")],
+        lambda out: [
+            member("{top}/a", tarfile.SYMTYPE, "."),
+            member("{top}/b", tarfile.SYMTYPE, "a/.."),
+        ],
         lambda out: [member("{top}/hard", tarfile.LNKTYPE, out / "kept")],
         lambda out: [member("{top}/pipe", tarfile.FIFOTYPE)],
         lambda out: [member("second-top/file")],
@@ -116,20 +123,30 @@ def test_members_that_leave_the_folder_are_refused(machine, mirror, members):
 
 
 @pytest.mark.parametrize(
-    ("key", "value"), [("relative_path", "../x.tar.xz"), ("relative_path", "-o.tar"), ("sha256", ""), ("size", "big")]
+    ("key", "value"),
+    [
+        ("relative_path", "../x.tar.xz"),
+        ("relative_path", "-o.tar"),
+        ("sha256", ""),
+        ("size", "big"),
+    ],
 )
 def test_a_bad_manifest_is_refused_before_any_download(machine, mirror, key, value):
     path = mirror.folder / "redistrib_12.6.1.json"
     manifest = json.loads(path.read_text())
     manifest["libcublas"]["linux-x86_64"][key] = value
     path.write_text(json.dumps(manifest))
-    assert "libcublas" in machine.shim("fetch", "12.6", status=1).stderr and mirror.downloads() == []
+    assert (
+        "libcublas" in machine.shim("fetch", "12.6", status=1).stderr and mirror.downloads() == []
+    )
 
 
 def test_many_compiles_under_auto_cause_one_download(machine, mirror):
     include = torch_include(machine.venv(cuda="12.6"))
     compiles = [machine.start("nvcc", include, NVCC_SHIM_FETCH="auto") for _ in range(12)]
-    assert [(process.communicate()[0], process.returncode) for process in compiles] == [("", 0)] * 12
+    assert [(process.communicate()[0], process.returncode) for process in compiles] == [
+        ("", 0)
+    ] * 12
     assert len(mirror.downloads()) == 6 and len(machine.calls()) == 12
 
 
@@ -153,7 +170,7 @@ def test_conda_forge_is_the_source_when_conda_is_there(machine):
     assert usable(machine) == ["12.4"]
     shutil.rmtree(machine.root / "template/nvvm")
     assert "no cicc" in machine.shim("fetch", "--source=conda", "12.5", status=1).stderr
-    script(machine.bin / "micromamba", "echo '{\"message\": \"no route\"}'; exit 1")
+    script(machine.bin / "micromamba", 'echo \'{"message": "no route"}\'; exit 1')
     assert "no route" in machine.shim("fetch", "--source=conda", "12.5", status=1).stderr
     assert usable(machine) == ["12.4"] and len(stored(machine)) == 1
 
@@ -162,7 +179,9 @@ def test_it_brings_a_compiler_when_none_suits(machine):
     machine.only_fake_compilers()
     machine.compiler("gcc", 15)
     assert "no micromamba" in machine.shim("fetch", "12.6", status=1).stderr
-    machine.conda(machine.compiler("x86_64-conda-linux-gnu-g++", 13, machine.root / "gcc/bin").parent.parent)
+    machine.conda(
+        machine.compiler("x86_64-conda-linux-gnu-g++", 13, machine.root / "gcc/bin").parent.parent
+    )
     machine.shim("fetch", "12.6")
     assert machine.compile().args[-1].endswith("gcc-13/bin/x86_64-conda-linux-gnu-g++")
     machine.shim("remove", "gcc-13")

@@ -25,7 +25,10 @@ def test_the_first_success_is_kept_and_only_its_output_shown(machine, macro, kep
 
 def test_when_none_succeeds_the_first_errors_show_once(machine):
     result = machine.nvcc(*ARGS, status=2, FAKE_NVCC=failing_with("a.cu"))
-    assert (result.stdout, result.stderr) == ("try 6\n", "a.cu(3): error: no operator for my_typedef\n")
+    assert (result.stdout, result.stderr) == (
+        "try 6\n",
+        "a.cu(3): error: no operator for my_typedef\n",
+    )
     assert len(machine.calls()) == 3
 
 

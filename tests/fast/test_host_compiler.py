@@ -5,7 +5,13 @@ import pytest
 def compilers(machine):
     machine.only_fake_compilers()
     machine.toolkit("12.4")
-    for name, version in [("gcc", 14), ("c++", 14), ("g++", 14), ("g++-11", 11), ("clang++-15", 15)]:
+    for name, version in [
+        ("gcc", 14),
+        ("c++", 14),
+        ("g++", 14),
+        ("g++-11", 11),
+        ("clang++-15", 15),
+    ]:
         machine.compiler(name, version)
 
 

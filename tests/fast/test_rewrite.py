@@ -12,7 +12,9 @@ CASES = [line for line in LINES if line and not line.startswith("#")]
 
 def words(text):
     text = re.sub(r"\bG(\d+[af]?)\b", r"-gencode=arch=compute_\1,code=sm_\1", text)
-    return shlex.split(re.sub(r"\bP(\d+[af]?)\b", r"-gencode=arch=compute_\1,code=compute_\1", text))
+    return shlex.split(
+        re.sub(r"\bP(\d+[af]?)\b", r"-gencode=arch=compute_\1,code=compute_\1", text)
+    )
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -36,7 +38,7 @@ def test_case(machine, case):
 
 def test_accepted_command_arrives_byte_for_byte(machine):
     machine.toolkit("12.6")
-    odd = ["", " a b ", "-DQ=\"x'y\"", "$(id)", "é\n\udcff", "-Xcompiler", "'-fPIC'", "--new=1"]
+    odd = ["", " a b ", '-DQ="x\'y"', "$(id)", "é\n\udcff", "-Xcompiler", "'-fPIC'", "--new=1"]
     result = machine.nvcc(*odd, status=7, FAKE_NVCC="echo out; echo err >&2; exit 7")
     assert (machine.calls()[0].args, result.stdout, result.stderr) == (odd, "out\n", "err\n")
 
@@ -64,17 +66,23 @@ def test_ptx_that_the_driver_cannot_read_gets_machine_code(machine, driver_reads
 def test_native_builds_for_the_visible_gpus(machine, visible, expected):
     machine.toolkit("12.6")
     machine.gpus("7.5", "8.6")
-    call = machine.compile(*gencodes("70 75 86 90"), NVCC_SHIM_ARCH="native", CUDA_VISIBLE_DEVICES=visible)
+    call = machine.compile(
+        *gencodes("70 75 86 90"), NVCC_SHIM_ARCH="native", CUDA_VISIBLE_DEVICES=visible
+    )
     assert call.args == gencodes(expected)
     assert ("no GPU was found" in call.stderr) == (visible == "")
 
 
 def test_unlike_gpus_are_numbered_as_cuda_numbers_them(machine):
-    write(machine.toolkit("12.6") / "bin/__nvcc_device_query", "#!/bin/sh\nprintf 86", executable=True)
+    write(
+        machine.toolkit("12.6") / "bin/__nvcc_device_query", "#!/bin/sh\nprintf 86", executable=True
+    )
     machine.gpus("7.5", "8.6")
     machine.env |= {"NVCC_SHIM_ARCH": "native", "CUDA_VISIBLE_DEVICES": "0"}
     assert machine.compile(*gencodes("75 86")).args == gencodes("86")
-    assert machine.compile(*gencodes("75 86"), CUDA_DEVICE_ORDER="PCI_BUS_ID").args == gencodes("75")
+    assert machine.compile(*gencodes("75 86"), CUDA_DEVICE_ORDER="PCI_BUS_ID").args == gencodes(
+        "75"
+    )
 
 
 def test_a_warm_call_starts_no_probe(machine):

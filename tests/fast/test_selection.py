@@ -42,7 +42,10 @@ def test_match_exact_takes_no_other_minor(machine):
 def test_another_major_never_stands_in(machine):
     roots = [machine.toolkit("12.1", on_path=True), machine.toolkit("12.6")]
     venv = machine.venv(cuda="11.8")
-    for message in (machine.refusal(torch_include(venv)), probed_by(machine, venv, status=1).stderr):
+    for message in (
+        machine.refusal(torch_include(venv)),
+        probed_by(machine, venv, status=1).stderr,
+    ):
         assert "needs CUDA 11.8, but only 12.1, 12.6 are installed" in message
         assert all(str(root) in message for root in roots) and "nvcc-shim fetch 11.8" in message
 
@@ -119,7 +122,8 @@ def test_with_no_toolkit_at_all_the_fix_is_fetch(machine):
 
 
 @pytest.mark.parametrize(
-    ("pin", "chosen"), [("12.1", "12.1"), ("12", "12.6"), ("cu121", "12.1"), ("../cuda/cuda-11.8", "11.8")]
+    ("pin", "chosen"),
+    [("12.1", "12.1"), ("12", "12.6"), ("cu121", "12.1"), ("../cuda/cuda-11.8", "11.8")],
 )
 def test_pins(machine, pin, chosen):
     roots = {version: machine.toolkit(version) for version in ("11.8", "12.1", "12.6", "13.0")}
@@ -138,7 +142,9 @@ def test_a_pin_is_exact(machine):
 def test_a_pinned_major_prefers_pytorchs_minor(machine):
     right = machine.toolkit("12.1")
     machine.toolkit("12.6")
-    assert machine.compile(torch_include(machine.venv(cuda="12.1")), NVCC_SHIM_CUDA=12).root == right
+    assert (
+        machine.compile(torch_include(machine.venv(cuda="12.1")), NVCC_SHIM_CUDA=12).root == right
+    )
 
 
 def test_no_pin_compiles_against_pytorch_of_another_major(machine):
@@ -225,3 +231,12 @@ def test_the_shim_never_selects_itself(machine):
     call = machine.compile("-arch=sm_35", NVCC_SHIM_ADD="-g")
     assert (call.root, call.args) == (real, ["-arch=sm_50", "-g"])
     assert "no usable toolkit" in machine.refusal(NVCC_SHIM_CUDA=machine.door)
+
+
+def test_the_headers_of_another_toolkit_are_not_mixed_in_silently(machine):
+    roots = {version: machine.toolkit(version) for version in ("12.1", "12.6", "13.0")}
+    include = {version: f"-I{root}/include" for version, root in roots.items()}
+    machine.rc("cuda = 12.6")
+    assert "headers of 13.0" in machine.refusal(include["13.0"], "a.cu")
+    assert "headers of 12.1" in machine.compile(include["12.1"], "a.cu").stderr
+    assert machine.compile(include["12.6"], include["13.0"], "a.cu").stderr == ""

@@ -15,7 +15,7 @@ SAVED = {
     "latin-1 comment": ("# é\n" + CLEAN).encode("latin-1"),
     "case": "[NVCC]\nCUDA = CU121\nAdd = -O2 -DA=1\n[CUDA 12]\nARCH = SM_80 SM_86\n",
     "colon": CLEAN.replace(" =", ":"),
-    "quotes": "cuda = \"12.1\"\nadd = '-O2 -DA=1'\n[cuda 12]\narch = \"8.0;8.6\"\n",
+    "quotes": 'cuda = "12.1"\nadd = \'-O2 -DA=1\'\n[cuda 12]\narch = "8.0;8.6"\n',
     "curly": "cuda = “12.1”\nadd = ‘-O2 -DA=1’\n[cuda 12]\narch = “8.0, 8.6”\n",
     "indented": CLEAN.replace("\n", "\n \t"),
     "no-break spaces": CLEAN.replace(" ", "\u00a0"),
@@ -138,7 +138,10 @@ def test_the_example_file_works(machine, toolkits):
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        ("# why\n  CUDA :  12.1   # old\r\nadd = -g", "# why\n  CUDA :  12.6   # old\r\nadd = -g\r\n"),
+        (
+            "# why\n  CUDA :  12.1   # old\r\nadd = -g",
+            "# why\n  CUDA :  12.6   # old\r\nadd = -g\r\n",
+        ),
         ("# why\n[cuda 13]\nadd = -g\n", "# why\ncuda = 12.6\n[cuda 13]\nadd = -g\n"),
         ("add = -g", "add = -g\ncuda = 12.6\n"),
     ],
@@ -163,7 +166,13 @@ def test_pin_defaults_to_what_suits_pytorch_and_leaves_a_broken_file_alone(machi
 
 def test_verbose_gives_reasons_and_a_command_that_can_be_pasted(machine):
     rc = machine.rc("cuda = 12.6\nverbose = 2")
-    call = machine.compile("-arch=sm_35", "-DA='b c'\\", "x\x1b[2J\n$(id)", NVCC_PREPEND_FLAGS="-arch=sm_37", SECRET="hunter2")
+    call = machine.compile(
+        "-arch=sm_35",
+        "-DA='b c'\\",
+        "x\x1b[2J\n$(id)",
+        NVCC_PREPEND_FLAGS="-arch=sm_37",
+        SECRET="hunter2",
+    )
     assert f"{rc}:1" in call.stderr and "it is not 12.6" in call.stderr
     assert "\x1b" not in call.stderr and "hunter2" not in call.stderr
     machine.sh(call.stderr.split("run: ")[1], NVCC_PREPEND_FLAGS="-arch=sm_37")

@@ -125,7 +125,9 @@ def test_env_is_safe_to_evaluate_whatever_the_paths_hold(machine, shell):
     machine.env["LANG"] = "C.UTF-8"  # in the C locale fish itself garbles the é
     load = "nvcc-shim env | source" if shell == "fish" else 'eval "$(nvcc-shim env)"'
     dump = "env -0 | sort -z"
-    result = machine.run(shell, "-c", f"{load}; {dump}; echo AGAIN; {load}; {dump}; true", NVCC_SHIM_HOME=state)
+    result = machine.run(
+        shell, "-c", f"{load}; {dump}; echo AGAIN; {load}; {dump}; true", NVCC_SHIM_HOME=state
+    )
     once, twice = result.stdout.split("AGAIN\n")
     assert once == twice and f"\0CUDA_HOME={state}/views/cuda-12.6-" in once
     assert subprocess.run(["find", machine.root, "-name", "ran"], capture_output=True).stdout == b""

@@ -57,12 +57,21 @@ def test_a_pin_against_the_view_is_refused_unless_run_chose_it(machine, venv):
 
 def test_a_view_of_a_system_toolkit_holds_only_cudas_entries(machine):
     debian = "lib/nvidia-cuda-toolkit/bin"
-    usr = machine.toolkit("11.8", machine.root / "usr", nvcc=f"{debian}/nvcc", cicc=f"{debian}/cicc")
+    usr = machine.toolkit(
+        "11.8", machine.root / "usr", nvcc=f"{debian}/nvcc", cicc=f"{debian}/cicc"
+    )
     for name in ("stdlib.h", "curses.h", "curl/curl.h", "thrust/sort.h"):
         write(usr / "include" / name, "")
     view = Path(under_run(machine, "--cuda", usr / debian / "nvcc")["CUDA_HOME"])
     names = {path.name for path in (view / "include").iterdir()}
-    assert names == {"crt", "cublas_v2.h", "cuda_runtime_api.h", "cusolverDn.h", "cusparse.h", "thrust"}
+    assert names == {
+        "crt",
+        "cublas_v2.h",
+        "cuda_runtime_api.h",
+        "cusolverDn.h",
+        "cusparse.h",
+        "thrust",
+    }
 
 
 def test_a_view_joins_the_hpc_sdks_math_libraries(machine):
@@ -90,7 +99,10 @@ def test_the_arch_list_is_supplied_or_repaired(machine, venv, typed, given):
 
 
 def test_a_cuda_version_in_the_arch_list_is_explained_and_a_gpu_needs_no_list(machine, venv):
-    assert "looks like a CUDA version" in machine.shim("env", status=1, TORCH_CUDA_ARCH_LIST="12.2").stderr
+    assert (
+        "looks like a CUDA version"
+        in machine.shim("env", status=1, TORCH_CUDA_ARCH_LIST="12.2").stderr
+    )
     machine.gpus("8.6")
     assert "TORCH_CUDA_ARCH_LIST" not in under_run(machine)
 
@@ -147,6 +159,9 @@ def test_the_launcher_gets_the_real_nvcc_with_every_flag_and_wraps_cxx(machine, 
     result = machine.nvcc("-c", "-arch=sm_30", NVCC_APPEND_FLAGS="-g")
     assert result.stdout == f"{machine.toolkits}/cuda-11.8/bin/nvcc -c -arch=sm_35 -g\n"
     assert "release" in machine.nvcc("--version").stdout
-    result = machine.sh('eval "$(nvcc-shim env)"; eval "$(nvcc-shim env)"; "$CXX" -c x', NVCC_SHIM_HOST_COMPILER="keep")
+    result = machine.sh(
+        'eval "$(nvcc-shim env)"; eval "$(nvcc-shim env)"; "$CXX" -c x',
+        NVCC_SHIM_HOST_COMPILER="keep",
+    )
     assert result.stdout == "/usr/bin/c++ -c x\n"
     assert "not installed" in machine.refusal(NVCC_SHIM_LAUNCHER="no-such-cache")

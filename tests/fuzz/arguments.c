@@ -31,13 +31,15 @@ void fuzz(const char *text, size_t size)
     archs_parse(size % 7 ? "" : "8.9", &facts.gpus);
 
     Command command, again;
-    if (command_parse(&command, (CommandInput){split(text, "\n"), .read_file = no_file}) || command.opaque)
+    if (command_parse(&command, (CommandInput){split(text, "\n"), .read_file = no_file}) ||
+        command.opaque)
         return;
     command_include_folders(&command);
     rewrite_flags(&command, &settings);
     rewrite_host_compiler(&command, "g++", "fuzzed");
     if (rewrite_targets(&command, &facts))
         return;
-    Problem *problem = command_parse(&again, (CommandInput){command_words(&command), .read_file = no_file});
+    Problem *problem =
+        command_parse(&again, (CommandInput){command_words(&command), .read_file = no_file});
     assert(!problem && !again.opaque && !targets_need_work(&again, &toolkit, &(Settings){0}));
 }

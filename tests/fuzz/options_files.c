@@ -26,13 +26,15 @@ void fuzz(const char *text, size_t size)
     parts = split(text, "|");
     Command command, again;
     if (parts.count < 3 ||
-        command_parse(&command, (CommandInput){STRINGS("-optf", "0"), parts.at[0], parts.at[1], numbered_file}) ||
+        command_parse(&command, (CommandInput){STRINGS("-optf", "0"), parts.at[0], parts.at[1],
+                                               numbered_file}) ||
         command.opaque)
         return;
     command_inline_variables(&command);
     EACH_ARGUMENT (argument, &command)
         if (argument->flag.option->kind == OPTION_ARCH)
             command_set_value(&command, argument, "sm_80");
-    Problem *problem = command_parse(&again, (CommandInput){command_words(&command), .read_file = numbered_file});
+    Problem *problem =
+        command_parse(&again, (CommandInput){command_words(&command), .read_file = numbered_file});
     assert(!problem && same(all_flags(&command), all_flags(&again)));
 }

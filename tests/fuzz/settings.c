@@ -6,7 +6,8 @@
 void fuzz(const char *text, size_t size)
 {
     SettingList list = {0};
-    Problem *problem = settings_file_parse(&(SettingsFile){"/project/.nvccrc", {text, size}}, &list);
+    Problem *problem =
+        settings_file_parse(&(SettingsFile){"/project/.nvccrc", {text, size}}, &list);
     assert(!problem || (problem->fix && !strchr(problem_text(problem, ""), '\033')));
     EACH (setting, list) {
         assert(setting->value);

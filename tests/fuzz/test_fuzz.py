@@ -16,7 +16,14 @@ def test_no_finding(tmp_path, name):
     shutil.copy(SEEDS / name, tmp_path)
     length = [f"-max_total_time={SECONDS}"] if SECONDS else ["-runs=30000", "-seed=1"]
     program = ROOT / "build/fuzz/bin" / name
-    words = [program, *length, "-max_len=2048", "-timeout=20", f"-artifact_prefix={program}-", tmp_path]
+    words = [
+        program,
+        *length,
+        "-max_len=2048",
+        "-timeout=20",
+        f"-artifact_prefix={program}-",
+        tmp_path,
+    ]
     result = subprocess.run(words, capture_output=True, text=True, errors="replace")
     assert result.returncode == 0, result.stderr[-5000:]
     print(name, result.stderr.splitlines()[-1])

@@ -64,15 +64,28 @@ def test_fails_without_the_shim_and_builds_with_it(real, row):
     venv = real.torch_venv(torch)
     real.env |= variables | {"PIP_NO_BINARY": ":all:"}
     before = fault(real, venv)
-    assert error in real.pip(venv, requirement, status=1, NVCC_SHIM_DISABLE=1, seconds=3600, **real.without_shim()).text
+    assert (
+        error
+        in real.pip(
+            venv, requirement, status=1, NVCC_SHIM_DISABLE=1, seconds=3600, **real.without_shim()
+        ).text
+    )
     real.pip(venv, requirement, before, seconds=3600)
     (binary,) = (venv / SITE).glob(module.replace(".", "/") + ".*so")
     assert int(real.run(venv / "bin/python", "-c", LOAD, module, binary).stdout) > 6
-    assert ("libcudart.so.12" if torch == NEW_TORCH else "libcudart.so.11") in dynamic_section(binary)
+    assert ("libcudart.so.12" if torch == NEW_TORCH else "libcudart.so.11") in dynamic_section(
+        binary
+    )
 
 
 def test_an_isolated_build_that_downloads_pytorch_itself(real):
     real.install("12.6")
     venv = real.torch_venv()
-    real.run(venv / "bin/pip", "install", "--no-deps", real.isolated_project(f"torch=={NEW_TORCH},!={NEW_TORCH}+linked"), seconds=3600)
+    real.run(
+        venv / "bin/pip",
+        "install",
+        "--no-deps",
+        real.isolated_project(f"torch=={NEW_TORCH},!={NEW_TORCH}+linked"),
+        seconds=3600,
+    )
     assert real.built_with(venv) == "12.6"

@@ -32,8 +32,15 @@ hello:
 def project(real):
     real.install("12.6")
     real.hello()
-    write(real.work / "host.cpp", "#include <cuda_runtime_api.h>\n#include <cusparse.h>\nstatic_assert(CUDART_VERSION == 12060);\n")
-    real.env |= {"CUDA_HOME": real.system, "CUDA_PATH": real.system, "VIRTUAL_ENV": real.torch_venv()}
+    write(
+        real.work / "host.cpp",
+        "#include <cuda_runtime_api.h>\n#include <cusparse.h>\nstatic_assert(CUDART_VERSION == 12060);\n",
+    )
+    real.env |= {
+        "CUDA_HOME": real.system,
+        "CUDA_PATH": real.system,
+        "VIRTUAL_ENV": real.torch_venv(),
+    }
 
 
 def under_run(real, code):
@@ -46,7 +53,9 @@ def test_cmake(real, project, cmake):
         real.tool("cmake")
     write(real.work / "CMakeLists.txt", CMAKE)
     torch = real.env["VIRTUAL_ENV"] / SITE / "torch"
-    out = under_run(real, f"cmake -B build -G Ninja -DCMAKE_PREFIX_PATH={torch} && cmake --build build")
+    out = under_run(
+        real, f"cmake -B build -G Ninja -DCMAKE_PREFIX_PATH={torch} && cmake --build build"
+    )
     (view,) = real.state.glob("views/cuda-12.6-*")
     used = re.split("[ ;]", re.search("used: (.*)", out)[1])
     assert len(used) >= 4 and [path for path in used if not path.startswith(str(view))] == []
@@ -58,7 +67,10 @@ def test_cmake_by_path_alone_follows_a_pin(real):
     real.install("12.6")
     real.rc("cuda = 12.6")
     real.hello()
-    write(real.work / "CMakeLists.txt", "cmake_minimum_required(VERSION 3.18)\nproject(hello CUDA)\nadd_executable(hello hello.cu)\n")
+    write(
+        real.work / "CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.18)\nproject(hello CUDA)\nadd_executable(hello hello.cu)\n",
+    )
     real.sh("cmake -B build -G Ninja -DCMAKE_CUDA_ARCHITECTURES=35 && cmake --build build")
     assert real.run("build/hello").stdout.split()[0] == "12060"
 
@@ -75,7 +87,9 @@ def test_a_makefile_with_separate_compilation_and_the_driver_stub(real, project)
     write(real.work / "Makefile", MAKEFILE)
     under_run(real, "make")
     assert real.run("./hello").stdout.split()[0] == "12060"
-    assert "sm_80" in images(real.work / "hello") and "stubs" not in dynamic_section(real.work / "hello")
+    assert "sm_80" in images(real.work / "hello") and "stubs" not in dynamic_section(
+        real.work / "hello"
+    )
 
 
 def test_one_file_serves_cuda_13_and_12_6(real):
@@ -92,8 +106,14 @@ def test_layouts_whose_view_must_make_up_for_something(real, name):
     real.env["NVCC_SHIM_CUDA"] = root
     real.nvcc(real.hello())
     version = real.run("./a.out").stdout.split()[0]
-    write(real.work / "host.cpp", f"#include <cstdlib>\n#include <cuda_runtime.h>\nint main() {{ return CUDART_VERSION != {version}; }}")
-    under_run(real, "g++ -isystem $CUDA_HOME/include host.cpp -L$CUDA_HOME/lib64 -lcudart && ./a.out && nvcc hello.cu")
+    write(
+        real.work / "host.cpp",
+        f"#include <cstdlib>\n#include <cuda_runtime.h>\nint main() {{ return CUDART_VERSION != {version}; }}",
+    )
+    under_run(
+        real,
+        "g++ -isystem $CUDA_HOME/include host.cpp -L$CUDA_HOME/lib64 -lcudart && ./a.out && nvcc hello.cu",
+    )
     top = re.search(r"TOP=(.*)", real.shim("run", "nvcc", "--dryrun", "hello.cu").stderr)[1]
     assert top.startswith(str(real.state / "views")) and version in ("13000", "11080")
 
@@ -103,12 +123,26 @@ def test_a_command_that_needs_nothing_gives_the_same_bytes(real):
     (real.work / "link/nvcc").symlink_to(real.system / "bin/nvcc")
     real.next_on_path(real.work / "link")
     for words in (["--version"], ["-ptx", "-o", "-", real.hello()], ["--no-such-flag"], []):
-        direct, shimmed = real.run(real.system / "bin/nvcc", *words, status=None), real.nvcc(*words, status=None)
-        assert (shimmed.returncode, shimmed.stdout, shimmed.stderr) == (direct.returncode, direct.stdout, direct.stderr)
+        direct, shimmed = (
+            real.run(real.system / "bin/nvcc", *words, status=None),
+            real.nvcc(*words, status=None),
+        )
+        assert (shimmed.returncode, shimmed.stdout, shimmed.stderr) == (
+            direct.returncode,
+            direct.stdout,
+            direct.stderr,
+        )
 
 
 def test_doctor_is_content_and_its_test_compile_is_real(real):
     real.install("12.6")
     report = real.json("doctor", VIRTUAL_ENV=real.torch_venv())
-    assert (report["findings"], report["test_compile"], report["toolkit"]["version"]) == ([], "passed", "12.6")
-    assert real.json("doctor", status=1, NVCC_APPEND_FLAGS="-include missing.h")["test_compile"] == "failed"
+    assert (report["findings"], report["test_compile"], report["toolkit"]["version"]) == (
+        [],
+        "passed",
+        "12.6",
+    )
+    assert (
+        real.json("doctor", status=1, NVCC_APPEND_FLAGS="-include missing.h")["test_compile"]
+        == "failed"
+    )

@@ -17,7 +17,9 @@ def caches(real):
 
 
 def hits(real):
-    counters = dict(line.split("\t") for line in real.run("ccache", "--print-stats").stdout.splitlines())
+    counters = dict(
+        line.split("\t") for line in real.run("ccache", "--print-stats").stdout.splitlines()
+    )
     return int(counters["direct_cache_hit"]) + int(counters["preprocessed_cache_hit"])
 
 

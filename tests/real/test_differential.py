@@ -15,7 +15,32 @@ LINES = int(os.environ.get("DIFFERENTIAL_LINES", 150))
 TOOLKITS = os.environ.get("DIFFERENTIAL_TOOLKITS", "11.8 12.1 12.6 12.9 13.0").split()
 SEED = os.environ.get("DIFFERENTIAL_SEED", "1")
 
-GPUS = [30, 35, 37, 50, 52, 53, 60, 61, 62, 70, 72, 75, 80, 86, 87, 88, 89, 90, 100, 101, 103, 110, 120, 121]
+GPUS = [
+    30,
+    35,
+    37,
+    50,
+    52,
+    53,
+    60,
+    61,
+    62,
+    70,
+    72,
+    75,
+    80,
+    86,
+    87,
+    88,
+    89,
+    90,
+    100,
+    101,
+    103,
+    110,
+    120,
+    121,
+]
 EMBEDDED = {53, 62, 72, 87, 88, 101, 110}
 SPECIFIC = ["90a", "100a", "100f", "101a", "103f", "110a", "120a", "120f"]
 NOISE = [
@@ -28,7 +53,6 @@ MALFORMED = [
     ["-gencode", "arch=compute_80,code=sm_80,code=sm_86"], ["-gencode=arch=compute_86,code=sm_80"],
     ["-gencode", "arch=compute_70,code=compute_80"], ["-gencode", "arch=compute_80,code=sm_80,compute_80"],
     ["-gencode", "arch=compute_80,code=[sm_80, sm_86]"], ["-arch=sm_080"], ["-optf", "missing"],
-    ["-gencode", 'arch=compute_80,code=\\"sm_80\\"'],
 ]  # fmt: skip
 
 
@@ -94,7 +118,9 @@ class Line:
             start = self.rng.randrange(len(flags) + 1)
             if self.rng.random() < 0.25 and flags[start : start + 2]:
                 words = [word for flag in flags[start : start + 2] for word in flag]
-                escaped = [re.sub(r'([\\" ])', r"\\\1", word) for word in words]
+                words = [re.sub('code="(.*)"', r"code=[\1]", word) for word in words]
+                # CUDA 11 strips the brackets from a file's words unless they are quoted.
+                escaped = [f'"{w}"' if "[" in w or self.rng.random() < 0.3 else w for w in words]
                 write(folder / name, self.rng.choice([" ", "\n", "\r\n", "\t"]).join(escaped))
                 flags[start : start + 2] = [self.spell("optf", "options-file", name)]
         variables = {}
@@ -109,9 +135,11 @@ def runs_on(image, gpu):
     number = int(number)
     if number == gpu or {number, gpu} == {101, 110}:
         return True
-    if suffix == "a" or number > gpu:
+    if suffix == "a" or number > gpu or number in (101, 110):
         return False
-    return (kind == "compute" and not suffix) or (number // 10 == gpu // 10 and number not in EMBEDDED)
+    return (kind == "compute" and not suffix) or (
+        number // 10 == gpu // 10 and number not in EMBEDDED
+    )
 
 
 def images_in(dryrun):
@@ -125,7 +153,9 @@ def test_against_dryrun(real, version):
     real.env |= {"NVCC_SHIM_CUDA": version, "NVCC_SHIM_HOST_COMPILER": "keep"}
     write(real.work / "empty.cu", "")
     supported = [int(n) for n in re.findall(r"sm_(\d+)", real.run(nvcc, "--list-gpu-code").stdout)]
-    servable = [gpu for gpu in GPUS if gpu >= min(supported) and (gpu not in EMBEDDED or gpu in supported)]
+    servable = [
+        gpu for gpu in GPUS if gpu >= min(supported) and (gpu not in EMBEDDED or gpu in supported)
+    ]
     rng, outcomes = random.Random(f"{SEED} {version}"), Counter()
 
     for _ in range(LINES):
@@ -158,8 +188,38 @@ def test_against_dryrun(real, version):
             for gpu in servable:
                 if any(runs_on(image, gpu) for image in line.asked):
                     assert any(runs_on(image, gpu) for image in built), (gpu, case, built)
-            left = {name: value for name, value in variables.items() if name not in plan["environment"]}
+            left = {
+                name: value for name, value in variables.items() if name not in plan["environment"]
+            }
             assert real.json("explain", "--", *plan["command"][1:], **left)["changes"] == [], case
             outcomes["repaired"] += 1
     print(version, dict(outcomes))
     assert min(outcomes["accepted"], outcomes["repaired"], outcomes["malformed"]) > LINES // 30
+
+
+@pytest.mark.parametrize("version", TOOLKITS)
+@pytest.mark.parametrize("place", ["file", "variable"])
+def test_flags_mean_the_same_once_they_are_on_the_command_line(real, version, place):
+    nvcc = (real.system if version == "13.0" else real.install(version)) / "bin/nvcc"
+    real.env |= {"NVCC_SHIM_CUDA": version, "NVCC_SHIM_HOST_COMPILER": "keep"}
+    write(real.work / "empty.cu", "")
+    rng, compared = random.Random(f"{SEED} {version}"), 0
+
+    def macros(program, text):
+        write(real.work / "flags", text)
+        words = ["--dryrun", "-E", "empty.cu", *(["-optf", "flags"] if place == "file" else [])]
+        result = real.run(
+            program, *words, status=None, NVCC_APPEND_FLAGS=None if place == "file" else text
+        )
+        return re.findall(r'-D "A=.*-D "Z"', result.stderr)
+
+    for _ in range(max(LINES // 20, 40)):
+        value = "".join(
+            rng.choices(["x", "\\", "\\", '"', '"', ",", "'", " -D"], k=rng.randrange(8))
+        )
+        if expected := macros(nvcc, f"-DA={value} -DZ -arch=sm_80"):
+            # A line that the shim cannot read is left unrepaired, for nvcc to refuse.
+            repaired = macros(real.door / "bin/nvcc", f"-DA={value} -DZ -arch=sm_30")
+            assert repaired in (expected, []), value
+            compared += bool(repaired)
+    assert compared >= 5

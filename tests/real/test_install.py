@@ -29,7 +29,9 @@ def test_install_upgrade_and_uninstall(machine):
 @pytest.mark.parametrize("foreign", ["bin/nvcc", "include/cuda.h", "lib64/libc.so"])
 def test_it_never_overwrites_what_it_did_not_make(machine, foreign):
     path = write(machine.root / "prefix" / foreign, "theirs")
-    assert "left alone" in machine.run(INSTALL, "--prefix", machine.root / "prefix", status=1).stderr
+    assert (
+        "left alone" in machine.run(INSTALL, "--prefix", machine.root / "prefix", status=1).stderr
+    )
     assert path.read_text() == "theirs"
 
 
@@ -55,7 +57,9 @@ def test_the_wheel_cures_a_plain_pip_install_with_a_stale_variable(real, source)
     venv = real.torch_venv()
     own_nvcc = script(venv / "bin/nvcc", "exit 1")
     checkout = real.root / "checkout"
-    listed = real.run("git", "-c", "safe.directory=*", "ls-files", "-co", "--exclude-standard", cwd=ROOT).stdout
+    listed = real.run(
+        "git", "-c", "safe.directory=*", "ls-files", "-co", "--exclude-standard", cwd=ROOT
+    ).stdout
     for name in listed.splitlines():
         if (ROOT / name).exists():
             write(checkout / name, (ROOT / name).read_bytes())
@@ -65,10 +69,20 @@ def test_the_wheel_cures_a_plain_pip_install_with_a_stale_variable(real, source)
         real.run(stored("tools") / "bin/pyproject-build", "--no-isolation", checkout, seconds=600)
         (wheel,) = checkout.glob("dist/*.whl")
         assert re.fullmatch(r"nvcc_shim-.*-py3-none-manylinux_2_17_\w+\.whl", wheel.name)
-    real.run(venv / "bin/pip", "install", wheel if source == "wheel" else f"git+file://{checkout}", seconds=600)
+    real.run(
+        venv / "bin/pip",
+        "install",
+        wheel if source == "wheel" else f"git+file://{checkout}",
+        seconds=600,
+    )
     real.run("rm", "-rf", checkout, real.door)
     assert own_nvcc.read_text() == "#!/bin/sh\nexit 1\n"
-    assert sorted(path.name for path in (venv / "bin").iterdir()) == ["nvcc", "nvcc-shim", "pip", "python"]
+    assert sorted(path.name for path in (venv / "bin").iterdir()) == [
+        "nvcc",
+        "nvcc-shim",
+        "pip",
+        "python",
+    ]
 
     real.env |= {"CUDA_HOME": real.system, "CFLAGS": None}
     url = f"git+file://{real.project(git=True)}"
@@ -79,4 +93,6 @@ def test_the_wheel_cures_a_plain_pip_install_with_a_stale_variable(real, source)
     assert real.built_with(venv) == "12.6"
     assert "can succeed" in real.run(venv / "bin/nvcc-shim", "doctor").stdout
     real.run(venv / "bin/nvcc-shim", "disable")
-    assert (venv / SITE / "nvcc_shim/bin/nvcc").exists() and not (venv / SITE / "nvcc_shim.pth").exists()
+    assert (venv / SITE / "nvcc_shim/bin/nvcc").exists() and not (
+        venv / SITE / "nvcc_shim.pth"
+    ).exists()

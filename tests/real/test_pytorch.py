@@ -1,5 +1,7 @@
 """Real PyTorch builds, on a machine whose own toolkit is CUDA 13."""
 
+from collections import Counter
+
 import pytest
 from machine import SITE, script, write
 from real_machine import OLD_TORCH, dynamic_section, images, stored
@@ -36,14 +38,19 @@ def test_path_alone_cures_the_mismatch_the_old_target_and_the_half_macros(real, 
         PROBE_SOURCES="module.cpp kernel.cu needs_macros.cu needs_no_macros.cu needs_conversions.cu",
     )
     assert real.built_with(venv) == "12.6" and images(module_of(venv)) == {"sm_80"}
-    dropped = {e["subject"].split("/")[-1]: e["text"].count("-D__CUDA_NO") for e in real.json("log") if "-D__" in e["text"]}
+    journal = real.json("log")
+    dropped = Counter(
+        e["subject"].split("/")[-1] for e in journal for _ in range(e["text"].count("-D__"))
+    )
     assert dropped == {"needs_conversions.cu": 2, "needs_no_macros.cu": 4}
 
 
 def test_pips_isolated_build_from_a_git_url(real, venv):
     outer = real.torch_venv(OLD_TORCH, "outer")
     real.install("11.8")
-    real.run(outer / "bin/pip", "install", "--target", venv / SITE, real.isolated_project(), seconds=600)
+    real.run(
+        outer / "bin/pip", "install", "--target", venv / SITE, real.isolated_project(), seconds=600
+    )
     assert real.built_with(venv) == "12.6"
 
 
@@ -61,7 +68,11 @@ def test_a_pin_where_pip_was_typed_and_a_kept_build_folder(real, venv):
 
 def test_with_no_matching_toolkit_pip_shows_what_to_run(real):
     said = real.pip(real.torch_venv(), real.project(), status=1).text
-    for part in ("needs CUDA 12.6, but only 13.0", f"13.0 in {real.system}", "nvcc-shim fetch 12.6"):
+    for part in (
+        "needs CUDA 12.6, but only 13.0",
+        f"13.0 in {real.system}",
+        "nvcc-shim fetch 12.6",
+    ):
         assert part in said
 
 
@@ -90,7 +101,14 @@ def test_the_hook_reaches_a_build_that_never_calls_nvcc(real, venv):
 
 def test_the_hook_reaches_pips_isolated_build(real, venv):
     real.shim("enable", "--python", venv)
-    real.run(venv / "bin/pip", "install", "--no-deps", real.isolated_project(), CUDA_HOME=real.system, seconds=600)
+    real.run(
+        venv / "bin/pip",
+        "install",
+        "--no-deps",
+        real.isolated_project(),
+        CUDA_HOME=real.system,
+        seconds=600,
+    )
     assert real.built_with(venv) == "12.6"
 
 
@@ -102,12 +120,23 @@ def test_uv(real, venv, way):
         real.shim("run", "--", *install, real.isolated_project(), seconds=600)
     else:
         real.shim("enable", "--python", venv)
-        real.run(*install, "--no-build-isolation", f"git+file://{real.project(git=True)}", seconds=600)
+        real.run(
+            *install, "--no-build-isolation", f"git+file://{real.project(git=True)}", seconds=600
+        )
     assert real.built_with(venv) == "12.6"
 
 
 def test_uvs_isolated_build_by_path_alone(real, venv):
-    real.run(real.tool("uv"), "pip", "install", "--no-deps", "--python", venv, real.isolated_project(), seconds=600)
+    real.run(
+        real.tool("uv"),
+        "pip",
+        "install",
+        "--no-deps",
+        "--python",
+        venv,
+        real.isolated_project(),
+        seconds=600,
+    )
     assert real.built_with(venv) == "12.6"
 
 
@@ -145,4 +174,6 @@ def test_two_builds_at_once_each_get_their_own_toolkit(real, venv, way):
     ]
     for build in builds:
         assert (build.communicate(timeout=900), build.returncode)[1] == 0
-    assert {version: real.built_with(own) for version, own in venvs.items()} == {v: v for v in venvs}
+    assert {version: real.built_with(own) for version, own in venvs.items()} == {
+        v: v for v in venvs
+    }

@@ -29,10 +29,19 @@ static const char *shown(Version version)
 
 static void cuda_versions(void)
 {
-    static const char *const rows[][2] = {
-        {"12.6", "12.6"}, {"12", "12"},   {"CU126", "12.6"}, {"cu92", "9.2"}, {"cuda-12.6.3", "12.6"},
-        {"12.x", "12"},   {"v13.0", "13.0"}, {"126", NULL},  {"12.", NULL},   {"12,6", NULL},
-        {"cu", NULL},     {"", NULL},     {"99999999999999999999", NULL}};
+    static const char *const rows[][2] = {{"12.6", "12.6"},
+                                          {"12", "12"},
+                                          {"CU126", "12.6"},
+                                          {"cu92", "9.2"},
+                                          {"cuda-12.6.3", "12.6"},
+                                          {"12.x", "12"},
+                                          {"v13.0", "13.0"},
+                                          {"126", NULL},
+                                          {"12.", NULL},
+                                          {"12,6", NULL},
+                                          {"cu", NULL},
+                                          {"", NULL},
+                                          {"99999999999999999999", NULL}};
     for (size_t i = 0; i < LENGTH(rows); i++)
         EXPECT(shown(version_parse_cuda(rows[i][0])), rows[i][1]);
 }
@@ -44,7 +53,8 @@ static void arch_lists(void)
     EXPECT(archs_text(archs, " "), "8.6 9.0a 12.0+PTX 7.5+PTX 10.0f");
     EXPECT(archs_parse("8.0 8.66", &archs), "8.66");
     EXPECT(archs_parse("9.0b", &archs), "9.0b");
-    EXPECT(archs_text(archs_of_release((Version){11, 0}), " "), "3.5 3.7 5.0 5.2 5.3 6.0 6.1 6.2 7.0 7.2 7.5 8.0");
+    EXPECT(archs_text(archs_of_release((Version){11, 0}), " "),
+           "3.5 3.7 5.0 5.2 5.3 6.0 6.1 6.2 7.0 7.2 7.5 8.0");
 }
 
 static const char *words_by(bool (*reader)(const char *, Strings *), const char *text)
@@ -74,13 +84,15 @@ static void paths(void)
 static void quoting(void)
 {
     EXPECT(printable("é\t\033[0m\x7f\xc2\x9b"), "é\\t\\033[0m\\177\\302\\233");
-    EXPECT(shell_line(STRINGS("a=1", "", "it's", "=x", "\\\n'")), "a=1 '' 'it'\\''s' '=x' $'\\\\\\n\\''");
+    EXPECT(shell_line(STRINGS("a=1", "", "it's", "=x", "\\\n'")),
+           "a=1 '' 'it'\\''s' '=x' $'\\\\\\n\\''");
     EXPECT(fish_word("\\'$x"), "'\\\\\\'$x'");
 }
 
 static void encodings(void)
 {
-    static const char little[] = "\xff\xfe" "a\0\xe9\0\x3d\xd8\0\xde";
+    static const char little[] = "\xff\xfe"
+                                 "a\0\xe9\0\x3d\xd8\0\xde";
     EXPECT(as_utf8(little, sizeof little - 1), "aé\U0001f600");
     EXPECT(as_utf8("ab\0c", 4), NULL);
 }
@@ -106,7 +118,8 @@ static void old_toolkits_use_the_table(void)
     Toolkit toolkit = {.version = {10, 1}};
     answer_host_limits(&toolkit, NULL);
     EXPECT(decimal((unsigned)toolkit.newest_gcc), "8");
-    EXPECT(archs_text(answer_targets((Version){9, 0}, "sm_20 is gone", ""), " "), "3.0 3.2 3.5 3.7 5.0 5.2 5.3 6.0 6.1 6.2 7.0");
+    EXPECT(archs_text(answer_targets((Version){9, 0}, "sm_20 is gone", ""), " "),
+           "3.0 3.2 3.5 3.7 5.0 5.2 5.3 6.0 6.1 6.2 7.0");
 }
 
 static void every_damaged_byte_of_a_record_is_noticed(void)
@@ -120,15 +133,25 @@ static void every_damaged_byte_of_a_record_is_noticed(void)
     }
 }
 
-#define TEST(function) {#function, function}
+#define TEST(function)                                                                             \
+    {                                                                                              \
+#function, function                                                                        \
+    }
 
 static const struct {
     const char *name;
     void (*run)(void);
 } tests[] = {
-    TEST(cuda_versions), TEST(arch_lists), TEST(three_ways_to_split_words), TEST(paths), TEST(quoting),
-    TEST(encodings), TEST(torch_versions), TEST(drivers_without_compute_cap_or_banner),
-    TEST(old_toolkits_use_the_table), TEST(every_damaged_byte_of_a_record_is_noticed),
+    TEST(cuda_versions),
+    TEST(arch_lists),
+    TEST(three_ways_to_split_words),
+    TEST(paths),
+    TEST(quoting),
+    TEST(encodings),
+    TEST(torch_versions),
+    TEST(drivers_without_compute_cap_or_banner),
+    TEST(old_toolkits_use_the_table),
+    TEST(every_damaged_byte_of_a_record_is_noticed),
 };
 
 int main(int argc, char **argv)

@@ -17,7 +17,8 @@ static PyObject *versions(PyObject *, PyObject *)
 {
     // The call only makes the module need libcudart; PyTorch has loaded its own copy.
     cudaGetErrorName(cudaSuccess);
-    return Py_BuildValue("iii", CUDART_VERSION, kernel_headers_version(), kernel_compiler_version());
+    return Py_BuildValue("iii", CUDART_VERSION, kernel_headers_version(),
+                         kernel_compiler_version());
 }
 
 static PyMethodDef methods[] = {{"versions", versions, METH_NOARGS, nullptr}, {}};
