@@ -111,7 +111,7 @@ class Line:
         flags = [self.spell("arch", "gpu-architecture", name) for name in [*overridden, value]]
         return flags + [self.spell("code", "gpu-code", code) for code in codes]
 
-    def deliver(self, folder):
+    def deliver(self, folder, version):
         """Spreads the flags, in order, over the two variables, the command line and options files."""
         flags = list(self.flags)
         for name in ("inner", "outer"):
@@ -119,13 +119,13 @@ class Line:
             if self.rng.random() < 0.25 and flags[start : start + 2]:
                 words = [word for flag in flags[start : start + 2] for word in flag]
                 words = [re.sub('code="(.*)"', r"code=[\1]", word) for word in words]
-                # CUDA 11 strips the brackets from a file's words unless they are quoted.
+                # CUDA 11 strips the brackets in a file or a variable, unless they are quoted.
                 escaped = [f'"{w}"' if "[" in w or self.rng.random() < 0.3 else w for w in words]
                 write(folder / name, self.rng.choice([" ", "\n", "\r\n", "\t"]).join(escaped))
                 flags[start : start + 2] = [self.spell("optf", "options-file", name)]
-        variables = {}
+        variables, unfit = {}, r"[ \[]" if version < "12" else " "
         for name, end in [("NVCC_PREPEND_FLAGS", 0), ("NVCC_APPEND_FLAGS", -1)]:
-            if flags and self.rng.random() < 0.2 and not re.search(r"[ \\]", "".join(flags[end])):
+            if flags and self.rng.random() < 0.2 and not re.search(unfit, "".join(flags[end])):
                 variables[name] = " ".join(flags.pop(end))
         return ["-c", "empty.cu", *[word for flag in flags for word in flag]], variables
 
@@ -160,7 +160,7 @@ def test_against_dryrun(real, version):
 
     for _ in range(LINES):
         line = Line(rng, sorted(supported))
-        words, variables = line.deliver(real.work)
+        words, variables = line.deliver(real.work, version)
         case = (words, variables, line.flags)
         direct = real.run(nvcc, "--dryrun", *words, status=None, **variables)
         plan = real.json("explain", "--", *words, status=None, **variables)
