@@ -1,10 +1,10 @@
 /* conda-forge as a source. conda checks the checksums and honours the proxies itself. */
 #include "shim/base/child.h"
 #include "shim/base/path.h"
+#include "shim/fetch/json.h"
 #include "shim/fetch/source.h"
 #include "shim/fetch/store.h"
 
-#include <jansson.h>
 #include <unistd.h>
 
 #if defined(__aarch64__)
@@ -54,12 +54,6 @@ static Problem *install(const Offer *offer, const char *folder)
         return NULL;
     return problem_fix(problem_new("%s failed: %s", child.words.at[0], outcome_text(&outcome)),
                        "run it again, or use nvcc-shim fetch --source nvidia");
-}
-
-static const char *text_at(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return CONCAT(text ? text : "");
 }
 
 static void read_actions(const json_t *actions, Offer *offer)

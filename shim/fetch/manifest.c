@@ -1,7 +1,8 @@
 #include "shim/fetch/manifest.h"
 
+#include "shim/fetch/json.h"
+
 #include <bsd/stdlib.h>
-#include <jansson.h>
 
 #if defined(__aarch64__)
 #define PLATFORM "linux-sbsa"
@@ -55,12 +56,6 @@ static Problem *bad_manifest(const char *why)
 {
     return problem_fix(problem_new("the manifest cannot be used: %s", why),
                        "check the mirror, or fetch another release");
-}
-
-static const char *text_at(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return CONCAT(text ? text : "");
 }
 
 static Problem *read_component(const char *name, const json_t *component, Downloads *downloads)

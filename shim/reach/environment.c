@@ -41,10 +41,12 @@ static void point_at(Strings *variables, const char *view)
     names = split("CUDACXX " OTHER_NVCC_VARIABLES, " ");
     EACH (name, names) {
         const char *value = variable(*name);
-        Strings words = value && !is_program(value) ? split(value, " ") : STRINGS(nvcc);
+        Strings words = value && !is_program(value) ? split(value, " ") : STRINGS(value ? value : nvcc);
         EACH (word, words)
             *word = same(path_name(*word), "nvcc") ? nvcc : *word;
-        if (value || name == names.at)
+        if (name == names.at)
+            set(variables, *name, strings_have(words, nvcc) ? join(words, " ") : nvcc);
+        else if (value)
             set(variables, *name, join(words, " "));
     }
     lead_with(variables, "PATH", view, "bin");

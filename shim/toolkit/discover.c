@@ -4,6 +4,7 @@
 #include "shim/base/path.h"
 #include "shim/base/self.h"
 #include "shim/base/state.h"
+#include "shim/toolkit/layout.h"
 
 #include <stdint.h>
 
@@ -51,7 +52,7 @@ static const Place places[] = {
 /* The nvcc that a wrapper script names in full, as in `exec /opt/cuda/bin/nvcc "$@"`. */
 static const char *wrapped_nvcc(const char *script)
 {
-    const char *only = NULL;
+    const char *only = NULL, *debian = path_join(path_prefix(script), DEBIAN_NVCC);
     Strings lines = split(file_head(script, 4 * (size_t)KIB).text, "\n");
     EACH (line, lines) {
         if (*trim(*line) == '#')
@@ -67,7 +68,8 @@ static const char *wrapped_nvcc(const char *script)
             only = *word;
         }
     }
-    return only;
+    /* Debian's script names /usr even when its package was unpacked elsewhere. */
+    return is_program(debian) ? debian : only;
 }
 
 /* Follows links and wrapper scripts. NULL when they lead to the shim or to a compiler cache. */

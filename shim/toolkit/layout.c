@@ -10,7 +10,7 @@
 
 static const Layout layouts[] = {
     /* Debian and Ubuntu */
-    {"lib/nvidia-cuda-toolkit/bin/nvcc", "include", "lib/" MULTIARCH, "lib/nvidia-cuda-toolkit",
+    {DEBIAN_NVCC, "include", "lib/" MULTIARCH, "lib/nvidia-cuda-toolkit",
      .in_system_folders = true},
     /* NVIDIA's installers, conda-forge, Arch, the HPC SDK, module systems */
     {"bin/nvcc", TARGET_FOLDER "/include", TARGET_FOLDER "/lib", "nvvm"},

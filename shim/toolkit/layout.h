@@ -9,6 +9,8 @@
 #define TARGET_FOLDER "targets/x86_64-linux"
 #endif
 
+#define DEBIAN_NVCC "lib/nvidia-cuda-toolkit/bin/nvcc"
+
 /* Sets `layout`, `root` and `include`; the plainest layout when none has headers. */
 void layout_detect(Toolkit *toolkit);
 /* The same for a layout number that layout_number gave earlier. */

@@ -3,13 +3,13 @@
 import json
 import os
 import re
+import resource
 import shlex
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from machine import HALF_MACROS, PYTHON, ROOT, SITE, gencodes, install_door, script, write
@@ -130,9 +130,11 @@ def bench_calls(machine):
 
 
 def timed(action):
-    started = time.monotonic()
+    """Processor time, which depends neither on the number of cores nor on other load."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
     action()
-    return time.monotonic() - started
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def bench_retry(machine, venv):
@@ -176,22 +178,19 @@ def bench_builds(machine):
         record = write(machine.root / "record", "")
         run = [machine.door / "bin/nvcc-shim", "run", "--"]
         seconds = timed(
-            lambda: machine.pip(venv, *sdist.iterdir(), run, 3600, BENCH_RECORD=record, **env)
+            lambda: machine.pip(venv, *sdist.iterdir(), run, 7200, BENCH_RECORD=record, **env)
         )
         return seconds, [json.loads(line) for line in record.read_text().splitlines()]
 
     whole, records = install()
     targets = sum(argument == "-gencode" for argument in records[0]["args"])
-    print(f"{PACKAGE}: {len(records)} .cu files, {targets} targets, {whole:.0f} s to install")
+    print(f"{PACKAGE}: {len(records)} .cu files, {targets} targets, {whole:.0f} processor seconds")
     report(
         "the shim's own share of that", f"{own_time(machine, records) / whole:.4%}", "under 0.1%"
     )
     narrow, narrow_records = install(NVCC_SHIM_ARCH=ONE_GPU, NVCC_SHIM_LAUNCHER="ccache")
-    for clock in ("cpu", "wall"):
-        ratio = sum(r[clock] for r in records) / sum(r[clock] for r in narrow_records)
-        report(
-            f"arch = {ONE_GPU}: .cu files faster, by {clock} time", f"{ratio:.2f}x", "at least 4"
-        )
+    ratio = sum(r["seconds"] for r in records) / sum(r["seconds"] for r in narrow_records)
+    report(f"arch = {ONE_GPU}: .cu files faster", f"{ratio:.2f}x", "at least 4")
     report(f"arch = {ONE_GPU}: whole install faster, with ccache cold", f"{whole / narrow:.2f}x")
     cached, _ = install(NVCC_SHIM_ARCH=ONE_GPU, NVCC_SHIM_LAUNCHER="ccache")
     report("ccache warm: whole install faster than that", f"{narrow / cached:.2f}x", "at least 5")

@@ -126,4 +126,5 @@ def test_a_piped_options_file_is_left_for_nvcc_to_read(machine):
     machine.toolkit("12.6")
     os.mkfifo(machine.work / "pipe")
     result = machine.sh("echo -O2 >pipe & nvcc -optf pipe", FAKE_NVCC="cat pipe")
-    assert result.stdout == "-O2\n"
+    assert (result.stdout, result.stderr) == ("-O2\n", "")
+    assert "unchanged" in machine.compile("-optf", "pipe", NVCC_SHIM_ADD="-g").stderr

@@ -240,3 +240,9 @@ def test_the_headers_of_another_toolkit_are_not_mixed_in_silently(machine):
     assert "headers of 13.0" in machine.refusal(include["13.0"], "a.cu")
     assert "headers of 12.1" in machine.compile(include["12.1"], "a.cu").stderr
     assert machine.compile(include["12.6"], include["13.0"], "a.cu").stderr == ""
+
+
+def test_debians_package_is_found_wherever_it_was_unpacked(machine):
+    usr = machine.toolkit("11.8", machine.toolkits / "usr", **DEBIAN)
+    script(usr / "bin/nvcc", 'exec /no/such/usr/lib/nvidia-cuda-toolkit/bin/nvcc "$@"')
+    assert machine.compile(NVCC_SHIM_CUDA="11.8").nvcc == usr / DEBIAN["nvcc"]

@@ -35,6 +35,7 @@ def test_run_beats_every_stale_variable(machine, venv):
     assert behind(view) == machine.toolkits / "cuda-11.8"
     assert env["CUDA_PATH"] == env["CUDA_ROOT"] == view and env["CUDACXX"] == f"{view}/bin/nvcc"
     assert env["PYTORCH_NVCC"] == f"ccache {view}/bin/nvcc -g"
+    assert under_run(machine, PYTORCH_NVCC="/usr/bin/env")["PYTORCH_NVCC"] == "/usr/bin/env"
     assert env["PATH"].startswith(f"{view}/bin:") and env["LIBRARY_PATH"] == f"{view}/lib64/stubs"
     assert "release 11.8" in machine.shim("run", "nvcc", "--version").stdout
 

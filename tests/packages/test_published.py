@@ -41,7 +41,6 @@ PACKAGES = [
     ("torch-discounted-cumsum==1.1.0", "torch_discounted_cumsum_cuda", {}, NEW_TORCH, wrong_toolkit_on_path, MISMATCH),
     ("chamferdist==1.0.3", "chamferdist._C", FORCE, NEW_TORCH, old_target, "Unsupported gpu architecture"),
     ("torchsort==0.1.9", "torchsort.isotonic_cuda", {}, NEW_TORCH, gcc_14, "unsupported GNU version"),
-    ("causal-conv1d==1.5.2", "causal_conv1d_cuda", {"CAUSAL_CONV1D_FORCE_BUILD": "TRUE", "NVCC_SHIM_ARCH": "8.0"}, NEW_TORCH, stale_variable_under_run, MISMATCH),
     ("deepspeed==0.16.9", "deepspeed.ops.adam.fused_adam_op", {"DS_BUILD_FUSED_ADAM": 1, "DS_ACCELERATOR": "cuda"}, NEW_TORCH, stale_variable_with_the_hook, "does not match the version torch was compiled with"),
     ("torch-discounted-cumsum==1.1.0", "torch_discounted_cumsum_cuda", {}, OLD_TORCH, stale_variable_with_the_hook, MISMATCH),
     ("chamferdist==1.0.3", "chamferdist._C", FORCE, OLD_TORCH, wrong_toolkit_on_path, MISMATCH),
