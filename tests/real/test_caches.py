@@ -57,3 +57,12 @@ def test_a_folder_of_links_on_both_sides_and_a_launcher_do_not_loop(real):
 def test_in_front_by_path_alone_the_first_miss_warns(real):
     said = real.sh(f"ccache {COMPILE}").stderr
     assert "stale objects" in said and "nvcc-shim run" in said
+
+
+def test_a_second_pip_install_hits_although_it_builds_in_a_new_folder(real):
+    real.install("12.6")
+    venv, url = real.torch_venv(), f"git+file://{real.project(git=True)}"
+    for expected in (0, 2):
+        real.pip(venv, url, before=["nvcc-shim", "run", "--"], NVCC_SHIM_LAUNCHER="ccache")
+        assert hits(real) == expected
+    assert real.built_with(venv) == "12.6"
