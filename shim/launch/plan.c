@@ -130,7 +130,8 @@ static Problem *plan_launcher(Plan *plan)
 static bool asks_for_changes(const Settings *settings)
 {
     return settings->add.count || settings->remove.count || settings->chosen[KEY_ARCH] ||
-           settings->chosen[KEY_MIN_ARCH] || settings->chosen[KEY_HALF_MACROS] || settings->chosen[KEY_THREADS];
+           settings->chosen[KEY_MIN_ARCH] || settings->chosen[KEY_HALF_MACROS] ||
+           settings->chosen[KEY_THREADS];
 }
 
 Problem *plan_rewrite(Plan *plan)
@@ -141,8 +142,9 @@ Problem *plan_rewrite(Plan *plan)
     if (!toolkit || is_disabled(plan) || command_is_query(command) || !command->original.count)
         return NULL;
     if (command->opaque) {
-        note(asks_for_changes(settings) ? NOTICE : DECISION,
-             "the flags go to nvcc unchanged: some are malformed, or in a file that cannot be read");
+        note(
+            asks_for_changes(settings) ? NOTICE : DECISION,
+            "the flags go to nvcc unchanged: some are malformed, or in a file that cannot be read");
         return NULL;
     }
     rewrite_flags(command, settings);

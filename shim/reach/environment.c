@@ -41,7 +41,8 @@ static void point_at(Strings *variables, const char *view)
     names = split("CUDACXX " OTHER_NVCC_VARIABLES, " ");
     EACH (name, names) {
         const char *value = variable(*name);
-        Strings words = value && !is_program(value) ? split(value, " ") : STRINGS(value ? value : nvcc);
+        Strings words =
+            value && !is_program(value) ? split(value, " ") : STRINGS(value ? value : nvcc);
         EACH (word, words)
             *word = same(path_name(*word), "nvcc") ? nvcc : *word;
         if (name == names.at)

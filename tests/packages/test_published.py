@@ -40,12 +40,11 @@ FORCE = {"FORCE_CUDA": 1}
 PACKAGES = [
     ("torch-discounted-cumsum==1.1.0", "torch_discounted_cumsum_cuda", {}, NEW_TORCH, wrong_toolkit_on_path, MISMATCH),
     ("chamferdist==1.0.3", "chamferdist._C", FORCE, NEW_TORCH, old_target, "Unsupported gpu architecture"),
-    ("torchsort==0.1.9", "torchsort.isotonic_cuda", {}, NEW_TORCH, gcc_14, "unsupported GNU version"),
+    ("torch-linear-assignment==0.1.0rc0", "torch_linear_assignment._backend", {**FORCE, "TLA_BUILD_LEGACY_CUDA": 1}, NEW_TORCH, gcc_14, "unsupported GNU version"),
     ("deepspeed==0.16.9", "deepspeed.ops.adam.fused_adam_op", {"DS_BUILD_FUSED_ADAM": 1, "DS_ACCELERATOR": "cuda"}, NEW_TORCH, stale_variable_with_the_hook, "does not match the version torch was compiled with"),
     ("torch-discounted-cumsum==1.1.0", "torch_discounted_cumsum_cuda", {}, OLD_TORCH, stale_variable_with_the_hook, MISMATCH),
     ("chamferdist==1.0.3", "chamferdist._C", FORCE, OLD_TORCH, wrong_toolkit_on_path, MISMATCH),
-    ("torchsort==0.1.9", "torchsort.isotonic_cuda", {}, OLD_TORCH, stale_variable_under_run, MISMATCH),
-    ("spatial-correlation-sampler==0.5.0", "spatial_correlation_sampler_backend", {}, OLD_TORCH, wrong_toolkit_on_path, MISMATCH),
+    ("spatial-correlation-sampler==0.5.0", "spatial_correlation_sampler_backend", {}, OLD_TORCH, stale_variable_under_run, MISMATCH),
 ]  # fmt: skip
 
 # Loads the compiled module by its file, since the packages' own dependencies are not installed.
