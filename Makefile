@@ -5,7 +5,8 @@
 
 PREFIX ?= /usr/local
 BUILD ?= build
-CFLAGS ?= -O2
+# A call is too short for speed of code to matter; the number of pages that it touches does.
+CFLAGS ?= -Os
 PKG_CONFIG ?= pkg-config
 VERSION := $(shell cat VERSION)
 
@@ -25,7 +26,7 @@ objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 CORE := $(call objects,$(CORE_SOURCES))
 CLI := $(call objects,$(CLI_SOURCES))
 PROGRAMS = $(BUILD)/bin/nvcc $(BUILD)/bin/nvcc-shim
-LINK = mkdir -p $(@D) && $(CC) $(CFLAGS) $(LDFLAGS) $(STATIC) -Wl,--gc-sections -o $@ $^
+LINK = mkdir -p $(@D) && $(CC) $(CFLAGS) $(LDFLAGS) $(STATIC) -Wl,--gc-sections,-z,noseparate-code -o $@ $^
 
 all: $(PROGRAMS)
 

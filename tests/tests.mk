@@ -60,6 +60,6 @@ lint: tools
 	$(TOOLS)/ruff format --check
 	$(TOOLS)/mypy
 
-TIDY_FLAGS = -std=c11 -D_GNU_SOURCE -I. -DSHIM_VERSION="0" -DRELEASE="0" -DCOMPILER="0" $(WARNINGS)
+TIDY_FLAGS = -fno-caret-diagnostics -std=c11 -D_GNU_SOURCE -I. -DSHIM_VERSION="0" -DRELEASE="0" -DCOMPILER="0" $(WARNINGS)
 
 .PHONY: fuzz-programs tools sanitized fuzzers test test-fast test-real test-gpu fuzz bench lint
