@@ -30,8 +30,8 @@ LINK = mkdir -p $(@D) && $(CC) $(CFLAGS) $(LDFLAGS) $(STATIC) -Wl,--gc-sections,
 
 all: $(PROGRAMS)
 
-$(BUILD)/bin/nvcc: $(BUILD)/shim/nvcc.o $(CORE)
-	$(LINK) $(CORE_LIBS)
+$(BUILD)/bin/nvcc: $(BUILD)/shim/nvcc.o $(BUILD)/shim/startup.o $(CORE)
+	$(LINK) -Wl,--wrap=_dl_non_dynamic_init $(CORE_LIBS)
 
 $(BUILD)/bin/nvcc-shim: $(CLI) $(CORE)
 	$(LINK) $(CLI_LIBS)

@@ -118,10 +118,12 @@ do_install() {
     esac
     mkdir -p "$prefix" || fail "cannot make $prefix" 'choose a folder of your own with --prefix'
     # The checkout may be read-only, or hold another user's build.
+    # Links keep both folders' names, which may hold spaces, out of make's sight.
     build=$(mktemp -d)
     trap 'rm -rf "$build"' EXIT
+    for part in Makefile VERSION config docs python shim; do ln -s "$source/$part" "$build"; done
     folder=$(printf '%s' "$prefix" | sed 's/\$/$$/g')
-    make -s -C "$source" -j"$(nproc)" BUILD="$build" DOOR="$folder" SHARE="$folder/share" install-door
+    make -s -C "$build" -j"$(nproc)" BUILD=build DOOR="$folder" SHARE="$folder/share" install-door
     say "installed $("$prefix/bin/nvcc-shim" --version) in $prefix"
     "$prefix/bin/nvcc-shim" door || true
     offer_path_line

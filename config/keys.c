@@ -1,5 +1,7 @@
 #include "config/keys.h"
 
+#include "shim/base/spelling.h"
+
 #include <ctype.h>
 
 const Key keys[KEY_COUNT] = {

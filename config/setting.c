@@ -3,6 +3,7 @@
 #include "shim/arguments/options.h"
 #include "shim/arguments/words.h"
 #include "shim/base/path.h"
+#include "shim/base/spelling.h"
 #include "shim/toolkit/arch.h"
 
 #include <bsd/stdlib.h>

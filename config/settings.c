@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 #define FILE_NAME ".nvccrc"
+/* The shim's variables that are not settings, and so not slips for one. */
+#define OTHER_VARIABLES "HOME TRUST SOURCE MIRROR"
 
 typedef VECTOR(SettingsFile *) SettingsFiles;
 
@@ -20,7 +22,7 @@ static Problem *read_variables(SettingList *list)
         const char *name = slice(rest, (size_t)(value - 1 - rest));
         Setting setting = {.key = key_named(name)};
         if (!setting.key) {
-            const char *meant = key_suggestion(name);
+            const char *meant = matches_any(name, OTHER_VARIABLES) ? NULL : key_suggestion(name);
             if (meant)
                 note(NOTICE, "NVCC_SHIM_%s is not a setting; did you mean %s?", name,
                      key_variable(key_named(meant)));

@@ -13,16 +13,13 @@ class ProgramsHook(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         self.scratch = tempfile.TemporaryDirectory()
         subprocess.run(["sh", "install.sh", "--check"], cwd=self.root, check=True)
-        make = [
-            "make",
-            "-s",
-            f"-j{os.cpu_count() or 1}",
-            f"BUILD={self.scratch.name}",
-            "LDFLAGS=-s",
-        ]
-        subprocess.run(make, cwd=self.root, check=True)
+        # Links keep both folders' names, which may hold spaces, out of make's sight.
+        for part in ("Makefile", "VERSION", "config", "python", "shim"):
+            os.symlink(os.path.join(self.root, part), os.path.join(self.scratch.name, part))
+        make = ["make", "-s", f"-j{os.cpu_count() or 1}", "BUILD=build", "LDFLAGS=-s"]
+        subprocess.run(make, cwd=self.scratch.name, check=True)
 
-        programs = os.path.join(self.scratch.name, "bin")
+        programs = os.path.join(self.scratch.name, "build", "bin")
         build_data["force_include"][programs] = "nvcc_shim/bin"
         build_data["shared_scripts"][os.path.join(programs, "nvcc-shim")] = "nvcc-shim"
         build_data["pure_python"] = False

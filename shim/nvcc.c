@@ -16,6 +16,7 @@
  *   shim/machine/    the processes above this one, the GPUs, the host compilers
  *   shim/reach/      views, the front door and compiler caches: how the rest of a build is reached
  *
+ * shim/startup.c shortens the C library's start.
  * The command for people adds shim/cli/, shim/doctor/ and shim/fetch/; the import hook is python/.
  */
 #include "shim/base/path.h"

@@ -42,7 +42,7 @@ typedef const char *FileReader(const char *path);
 typedef struct {
     Strings line;
     const char *prepend, *append;
-    FileReader *read_file;
+    FileReader *read_file; /* NULL to open none */
 } CommandInput;
 
 extern const char *const source_variables[SOURCES];

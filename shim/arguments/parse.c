@@ -31,7 +31,7 @@ static Problem *open_file(Parser *parser, const char *path, Argument *holder)
         return problem_fix(problem_new("the command opens more than %d options files or %d MiB",
                                        MOST_FILES, MOST_BYTES / MIB),
                            "name each options file once");
-    const char *text = parser->read_file(path);
+    const char *text = parser->read_file ? parser->read_file(path) : NULL;
     Strings words = {0};
     if (!text || !words_of_options_file(text, &words)) {
         parser->command->opaque = true;

@@ -100,7 +100,7 @@ static bool is_ignored(int number)
 
 static void wait_for(pid_t pid, int seconds, const sigset_t *awaited, Outcome *outcome)
 {
-    const struct timespec limit = {.tv_sec = seconds};
+    struct timespec limit = {.tv_sec = seconds};
     for (;;) {
         siginfo_t sender;
         int number = sigtimedwait(awaited, &sender, seconds ? &limit : NULL);
@@ -108,10 +108,15 @@ static void wait_for(pid_t pid, int seconds, const sigset_t *awaited, Outcome *o
             if (waitpid(pid, &outcome->status, WNOHANG) != 0)
                 return;
         } else if (number < 0) {
-            if (errno == EAGAIN) {
-                outcome->timed_out = true;
-                kill(-pid, SIGKILL);
-            }
+            if (errno != EAGAIN)
+                continue;
+            /* One that is stuck in the GPU's driver, or on a lost disk, outlives even SIGKILL. */
+            if (outcome->timed_out)
+                return;
+            outcome->timed_out = true;
+            outcome->status = SIGKILL;
+            kill(-pid, SIGKILL);
+            limit.tv_sec = 1;
         } else if (!is_ignored(number)) {
             outcome->signal = number;
             if (seconds)
@@ -142,6 +147,7 @@ Outcome child_run(const Child *child)
         wait_for(pid, child->seconds, &awaited, &outcome);
     outcome.error = error;
     outcome.succeeded = !outcome.error && outcome.status == 0;
+    outcome.cut_short = outcome.timed_out || WIFSIGNALED(outcome.status);
 
     if (original.on_child.sa_handler == SIG_IGN)
         sigaction(SIGCHLD, &original.on_child, NULL);
@@ -185,8 +191,9 @@ const char *outcome_text(const Outcome *outcome)
 
 void exit_like(const Outcome *outcome)
 {
+    /* Nothing is buffered, so libc's clean-up would only cost time. */
     if (!WIFSIGNALED(outcome->status))
-        exit(WEXITSTATUS(outcome->status));
+        _exit(WEXITSTATUS(outcome->status));
     int number = WTERMSIG(outcome->status);
     sigset_t only;
     sigemptyset(&only);

@@ -21,6 +21,7 @@ typedef struct {
     int status; /* as from waitpid */
     int signal; /* one that arrived here meanwhile and was passed on */
     bool succeeded, timed_out;
+    bool cut_short;   /* by its time limit or a signal, so another try may go better */
     const char *text; /* from child_ask */
 } Outcome;
 

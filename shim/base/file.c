@@ -10,6 +10,8 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#define TEMPORARY ".partial-"
+
 /* O_NONBLOCK keeps a FIFO from stalling the open. */
 static int open_to_read(const char *path)
 {
@@ -22,27 +24,39 @@ static bool fail_with(int error)
     return false;
 }
 
-bool file_read(const char *path, size_t limit, File *file)
+static bool is_readable(const struct stat *status, size_t limit)
 {
-    /* Merely opening a FIFO would release its writer, so look first. */
-    if (stat(path, &file->status) != 0)
+    if (!S_ISREG(status->st_mode))
+        return fail_with(S_ISDIR(status->st_mode) ? EISDIR : ESPIPE);
+    return (size_t)status->st_size <= limit || fail_with(EFBIG);
+}
+
+static bool read_open_file(int descriptor, size_t limit, File *file)
+{
+    /* Trust rests on the status, so it must be that of the very file that is read. */
+    if (fstat(descriptor, &file->status) != 0 || !is_readable(&file->status, limit))
         return false;
-    if (!S_ISREG(file->status.st_mode))
-        return fail_with(S_ISDIR(file->status.st_mode) ? EISDIR : ESPIPE);
     size_t size = (size_t)file->status.st_size;
-    if (size > limit)
-        return fail_with(EFBIG);
-    int descriptor = open_to_read(path);
-    if (descriptor < 0)
-        return false;
     char *text = allocate(size + 1);
     ssize_t got = 1;
     for (file->size = 0; file->size < size && got > 0; file->size += got > 0 ? (size_t)got : 0)
         got = read(descriptor, text + file->size, size - file->size);
+    file->text = text;
+    return got >= 0;
+}
+
+bool file_read(const char *path, size_t limit, File *file)
+{
+    /* Merely opening a FIFO would release its writer, so look first. */
+    if (stat(path, &file->status) != 0 || !is_readable(&file->status, limit))
+        return false;
+    int descriptor = open_to_read(path);
+    if (descriptor < 0)
+        return false;
+    bool is_read = read_open_file(descriptor, limit, file);
     int error = errno;
     close(descriptor);
-    file->text = text;
-    return got >= 0 || fail_with(error);
+    return is_read || fail_with(error);
 }
 
 const char *file_text(const char *path, size_t limit)
@@ -57,8 +71,8 @@ File file_head(const char *path, size_t size)
     int descriptor = open_to_read(path);
     if (descriptor < 0)
         return file;
-    /* Copying out of one buffer touches fewer pages than an allocation for each read. */
-    static char usual[4 * KIB];
+    /* Copying out of the stack touches fewer pages than an allocation for each read. */
+    char usual[4 * KIB];
     char *bytes = size <= sizeof usual ? usual : allocate(size + 1);
     ssize_t got = read(descriptor, bytes, size);
     close(descriptor);
@@ -110,7 +124,7 @@ const char *temporary_name(const char *path)
     struct utsname host;
     uname(&host);
     const char *folder = path_parent(path);
-    const char *prefix = format(".partial-%.8s-", digest(STRINGS(host.nodename)));
+    const char *prefix = format(TEMPORARY "%.8s-", digest(STRINGS(host.nodename)));
     Strings names = folder_names(folder);
     EACH (name, names) {
         const char *owner = after_prefix(*name, prefix);
@@ -119,6 +133,11 @@ const char *temporary_name(const char *path)
             remove_tree(path_join(folder, *name));
     }
     return path_join(folder, CONCAT(prefix, decimal((unsigned)getpid())));
+}
+
+bool is_in_temporary(const char *path)
+{
+    return strstr(path, "/" TEMPORARY);
 }
 
 static bool publish(const char *temporary, const char *path, bool complete)

@@ -74,8 +74,11 @@ const char *path_link(const char *path)
 
 const char *working_folder(void)
 {
-    static char folder[PATH_MAX]; /* neither program ever changes its own */
-    return *folder || getcwd(folder, sizeof folder) ? folder : NULL;
+    static const char *folder; /* neither program ever changes its own */
+    char name[PATH_MAX];
+    if (!folder && getcwd(name, sizeof name))
+        folder = CONCAT(name);
+    return folder;
 }
 
 const char *home_folder(void)

@@ -46,8 +46,6 @@ bool only_holds(const char *text, const char *characters);
 bool matches_any(const char *text, const char *patterns);
 /* Reads up to nine digits and moves past them; -1 when there are none, or more. */
 int take_number(const char **cursor);
-/* The candidate that `word` is most likely a slip for, or NULL. */
-const char *closest(const char *word, Strings candidates);
 /* Sixteen hex digits. It names cache entries and spots damage; it is not for secrets. */
 const char *digest(Strings parts);
 

@@ -5,6 +5,7 @@
 #include "shim/cli/context.h"
 #include "shim/cli/output.h"
 #include "shim/launch/plan.h"
+#include "shim/launch/real_call.h"
 #include "shim/reach/fingerprint.h"
 
 #include <stdio.h>

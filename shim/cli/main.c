@@ -1,4 +1,5 @@
 /* nvcc-shim: reads the command line and hands it to a command. */
+#include "shim/base/spelling.h"
 #include "shim/cli/cli.h"
 
 #include <errno.h>

@@ -65,9 +65,9 @@ static void check_torch_serves(Exam *exam, Arch gpu)
     const Torch *torch = exam->context.torch;
     Command command;
     Groups groups = {0};
-    if (command_parse(&command, (CommandInput){torch_own_flags(torch), .read_file = NULL}) ||
-        command.opaque || !targets_read(&command, (Archs){0}, &groups) ||
-        groups_are_empty(groups) || codes_serve(groups_codes(groups), gpu.number))
+    if (command_parse(&command, (CommandInput){torch_own_flags(torch)}) || command.opaque ||
+        !targets_read(&command, (Archs){0}, &groups) || groups_are_empty(groups) ||
+        codes_serve(groups_codes(groups), gpu.number))
         return;
     bool is_too_old = gpu.number < groups_codes(groups).at->arch.number;
     Problem *problem =

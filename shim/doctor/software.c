@@ -3,6 +3,7 @@
 #include "shim/base/quote.h"
 #include "shim/doctor/doctor.h"
 #include "shim/launch/host.h"
+#include "shim/machine/suitability.h"
 #include "shim/reach/cache.h"
 #include "shim/select/python.h"
 #include "shim/toolkit/layout.h"

@@ -3,7 +3,7 @@
 #include "shim/base/file.h"
 #include "shim/base/path.h"
 #include "shim/base/state.h"
-#include "shim/machine/compiler.h"
+#include "shim/machine/suitability.h"
 #include "shim/reach/view.h"
 #include "shim/toolkit/discover.h"
 

@@ -3,6 +3,7 @@
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
 #include "shim/launch/journal.h"
+#include "shim/launch/real_call.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,5 +1,6 @@
 #include "shim/launch/host.h"
 
+#include "shim/machine/suitability.h"
 #include "shim/rewrite/rewrite.h"
 
 /* The first release that reads NVCC_CCBIN itself. */

@@ -24,7 +24,8 @@ static const char *bounded(const char *text)
 
 void journal_append(const char *subject, Strings lines)
 {
-    const char *path = lines.count ? state_path(CURRENT) : NULL;
+    /* doctor's test compile is no part of the user's builds. */
+    const char *path = lines.count && !is_in_temporary(subject) ? state_path(CURRENT) : NULL;
     if (!path)
         return;
     const char *lead =

@@ -2,6 +2,7 @@
 
 #include "shim/launch/announce.h"
 #include "shim/launch/hints.h"
+#include "shim/launch/real_call.h"
 #include "shim/rewrite/rewrite.h"
 
 #include <errno.h>

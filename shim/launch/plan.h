@@ -1,7 +1,6 @@
 /* Everything decided about one call. `nvcc` launches it and `nvcc-shim explain` prints it. */
 #pragma once
 
-#include "shim/base/child.h"
 #include "shim/select/select.h"
 
 typedef struct {
@@ -18,8 +17,3 @@ typedef struct {
 Problem *plan_read(Plan *plan, const char *root, Strings arguments);
 Problem *plan_select(Plan *plan);
 Problem *plan_rewrite(Plan *plan);
-
-/* The process to start for the command as it stands now. */
-Child plan_child(const Plan *plan);
-/* That process as a line for a shell. */
-const char *plan_shell_line(const Plan *plan);

@@ -1,5 +1,6 @@
 #include "shim/launch/prepare.h"
 
+#include "shim/base/child.h"
 #include "shim/base/path.h"
 #include "shim/base/self.h"
 #include "shim/reach/door.h"

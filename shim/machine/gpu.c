@@ -6,6 +6,9 @@
 #include "shim/base/state.h"
 
 #include <stdlib.h>
+#include <time.h>
+
+enum { SECONDS_BETWEEN_TRIES = 600 };
 
 /* For when the banner does not say. */
 static const struct {
@@ -86,17 +89,17 @@ static const char *circumstances(const char *program)
                           file_stamp("/dev/nvidiactl"), file_stamp("/dev")));
 }
 
-/* The rows and the banner's version. */
+/* The rows and the banner's version; nothing when the question was cut short. */
 static Strings ask_driver(const char *program)
 {
     const char *csv = "--format=csv,noheader";
     Outcome rows = child_probe(
         STRINGS(program, "--query-gpu=uuid,name,driver_version,compute_cap", csv), (Strings){0});
-    if (!rows.succeeded && !rows.timed_out)
+    if (!rows.succeeded && !rows.cut_short)
         rows = child_probe(STRINGS(program, "--query-gpu=uuid,name,driver_version", csv),
                            (Strings){0});
     if (!rows.succeeded)
-        return STRINGS("", "");
+        return rows.cut_short ? (Strings){0} : STRINGS("", "");
     const char *stated = strstr(child_probe(STRINGS(program), (Strings){0}).text, "CUDA Version: ");
     return STRINGS(rows.text, stated ? slice(stated, strcspn(stated, "|\n")) : "");
 }
@@ -104,7 +107,7 @@ static Strings ask_driver(const char *program)
 static Strings ask_cuda(const char *program)
 {
     Outcome answer = child_probe(STRINGS(program), (Strings){0});
-    return STRINGS(answer.succeeded ? answer.text : "", "");
+    return answer.cut_short ? (Strings){0} : STRINGS(answer.succeeded ? answer.text : "", "");
 }
 
 static Strings cached(const char *program, const char *key, Strings (*ask)(const char *))
@@ -112,11 +115,21 @@ static Strings cached(const char *program, const char *key, Strings (*ask)(const
     /* Hosts that share a home folder mostly get a record each, and the records stay few. */
     const char *name = CONCAT("gpus-", slice(key, 2));
     Strings fields = cache_load(name);
-    if (fields.count != 3 || !same(fields.at[2], key)) {
+    if (fields.count == 3 && same(fields.at[2], key))
+        return fields;
+    /* A busy driver's silence holds for a while: not for each file anew, nor for the whole boot. */
+    const char *for_now = CONCAT(key, "-", decimal((unsigned)(time(NULL) / SECONDS_BETWEEN_TRIES)));
+    if (fields.count != 3 || !same(fields.at[2], for_now)) {
         fields = ask(program);
-        PUSH(fields, key);
+        if (fields.count)
+            PUSH(fields, key);
+        else
+            fields = STRINGS("", "", for_now);
         cache_store(name, fields);
     }
+    if (same(fields.at[2], for_now))
+        note(NOTICE, "%s gave no answer; it is asked again within %d minutes", program,
+             SECONDS_BETWEEN_TRIES / 60);
     return fields;
 }
 

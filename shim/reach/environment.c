@@ -4,6 +4,7 @@
 #include "shim/base/self.h"
 #include "shim/launch/host.h"
 #include "shim/machine/gpu.h"
+#include "shim/machine/suitability.h"
 #include "shim/reach/arch_list.h"
 #include "shim/reach/cache.h"
 #include "shim/reach/fingerprint.h"

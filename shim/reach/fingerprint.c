@@ -1,8 +1,8 @@
 #include "shim/reach/fingerprint.h"
 
 #include "shim/arguments/command.h"
-#include "shim/machine/compiler.h"
 #include "shim/machine/gpu.h"
+#include "shim/machine/suitability.h"
 
 static const char *identity(const Compiler *compiler)
 {

@@ -124,10 +124,11 @@ static const char *probe(Toolkit *toolkit)
                       version_text(assembler));
 
     Outcome help = ask(toolkit, "--help"), listed = ask(toolkit, "--list-gpu-code");
-    if (help.timed_out || listed.timed_out || help.error || listed.error)
-        return "its nvcc does not list its targets in time";
-    if (!listed.succeeded)
+    if (!listed.succeeded && !listed.cut_short)
         listed = ask(toolkit, "--list-gpu-arch");
+    const Outcome *lost = help.cut_short || help.error ? &help : &listed;
+    if (lost->cut_short || lost->error)
+        return format("its nvcc does not list its targets: %s", outcome_text(lost));
     toolkit->targets = answer_targets(own, help.text, listed.succeeded ? listed.text : "");
     answer_host_limits(toolkit, file_text(path_join(toolkit->include, LIMITS_HEADER), MIB));
     toolkit->needs_old_glibc = answer_needs_old_glibc(

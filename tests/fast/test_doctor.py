@@ -178,6 +178,7 @@ def test_a_healthy_machine_gets_one_screen_and_no_warning(machine):
         assert fact in screen
     assert "warning" not in screen and len(screen.splitlines()) < 24
     assert "test.cu" in machine.calls()[-1].args and not list(machine.state.rglob("test.cu"))
+    assert "test.cu" not in machine.shim("log").stdout
 
 
 def test_a_failed_test_compile_is_an_error(machine, healthy):

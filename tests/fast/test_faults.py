@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 import pytest
-from machine import HALF_MACROS, Machine, quote, script, torch_include, wait_until, write
+from machine import HALF_MACROS, PYTHON, Machine, quote, script, torch_include, wait_until, write
 
 WAITING_AND_EXEC = pytest.mark.parametrize("macros", [HALF_MACROS, []], ids=["waiting", "exec"])
 SLEEP = "echo $$ >pid.new; mv pid.new pid; exec sleep 600"
@@ -170,6 +170,38 @@ def test_a_probe_that_hangs_is_killed_with_its_children(machine, build):
     )
     assert "no answer in time" in machine.refusal(*build.args, seconds=60)
     wait_until(lambda: not is_running(compiler_pid(machine)))
+
+
+def test_a_probe_that_outlives_the_kill_is_given_up(machine, build):
+    leaves_its_group = "import os, time; os.setpgid(0, os.getpgid(os.getppid())); time.sleep(600)"
+    script(machine.bin / "nvidia-smi", f"exec {PYTHON} -c {quote(leaves_its_group)}")
+    build(seconds=60)
+
+
+@pytest.mark.parametrize("question", ["--help", "--list-gpu-code"])
+def test_a_killed_probe_is_not_taken_for_the_toolkits_answer(machine, build, question):
+    nvcc = machine.toolkits / "cuda-12.6/bin/nvcc"
+    script(nvcc, f'[ "$1" != "${{KILLED_AT-}}" ] || kill -9 $$\n{nvcc.read_text()}')
+    assert "killed by signal 9" in machine.refusal(*build.args, KILLED_AT=question)
+    assert machine.compile(*build.args[:1], "-arch=sm_90a").args[-1] == "-arch=sm_90a"
+
+
+def test_a_killed_probe_is_no_reason_to_replace_the_host_compiler(machine, build):
+    script(machine.bin / "gcc", "kill -9 $$")
+    assert "-ccbin" not in " ".join(machine.compile(*build.args).args)
+
+
+def test_a_silent_driver_is_asked_again_but_not_by_every_call(machine, build):
+    machine.gpus("8.6")
+    smi = machine.bin / "nvidia-smi"
+    script(smi, f'[ -z "${{SILENT-}}" ] || kill -9 $$\n{smi.read_text()}')
+    machine.env["NVCC_SHIM_ARCH"] = "native"
+    clock = write(machine.work / "clock.c", "long time(long *unused) { return 1; }")
+    machine.run("cc", "-shared", "-o", "clock.so", clock)
+    earlier = {"LD_PRELOAD": machine.work / "clock.so", "ASAN_OPTIONS": "verify_asan_link_order=0"}
+    for silent in (1, None):
+        assert "gave no answer" in machine.compile(SILENT=silent, **earlier).stderr
+    assert "sm_86" in " ".join(machine.compile().args)
 
 
 def test_a_toolkits_own_script_that_calls_nvcc_back_does_not_loop(machine, build):

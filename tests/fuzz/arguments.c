@@ -2,12 +2,6 @@
 #include "shim/rewrite/rewrite.h"
 #include "tests/fuzz/fuzz.h"
 
-static const char *no_file(const char *path)
-{
-    (void)path;
-    return NULL;
-}
-
 static void choose(Settings *settings, KeyId key, const char *value)
 {
     Setting *setting = NEW(Setting);
@@ -31,15 +25,13 @@ void fuzz(const char *text, size_t size)
     archs_parse(size % 7 ? "" : "8.9", &facts.gpus);
 
     Command command, again;
-    if (command_parse(&command, (CommandInput){split(text, "\n"), .read_file = no_file}) ||
-        command.opaque)
+    if (command_parse(&command, (CommandInput){split(text, "\n")}) || command.opaque)
         return;
     command_include_folders(&command);
     rewrite_flags(&command, &settings);
     rewrite_host_compiler(&command, "g++", "fuzzed");
     if (rewrite_targets(&command, &facts))
         return;
-    Problem *problem =
-        command_parse(&again, (CommandInput){command_words(&command), .read_file = no_file});
+    Problem *problem = command_parse(&again, (CommandInput){command_words(&command)});
     assert(!problem && !again.opaque && !targets_need_work(&again, &toolkit, &(Settings){0}));
 }

@@ -9,11 +9,17 @@ from real_machine import stored
 INSTALL = ROOT / "install.sh"
 
 
+def awkward_temporary_folder(machine):
+    (machine.root / "my tmp#1").mkdir()
+    return machine.root / "my tmp#1"
+
+
 def test_install_upgrade_and_uninstall(machine):
     machine.toolkit("12.6")
     prefix = machine.root / "my 'shim' $HOME é"
     bashrc = write(machine.home / ".bashrc", "# mine\n")
     machine.env |= {"SHELL": "/bin/bash", "CFLAGS": "-O0", "PATH": "/usr/bin:/bin"}
+    machine.env["TMPDIR"] = awkward_temporary_folder(machine)
     terminal, own_end = pty.openpty()
     os.write(terminal, b"y\ny\n")
     for _ in range(2):
@@ -66,7 +72,8 @@ def test_the_wheel_cures_a_plain_pip_install_with_a_stale_variable(real, source)
     real.commit(checkout)
     real.env |= real.without_shim() | {"CFLAGS": "-O0"}
     if source == "wheel":
-        real.run(stored("tools") / "bin/pyproject-build", "--no-isolation", checkout, seconds=600)
+        build = [stored("tools") / "bin/pyproject-build", "--no-isolation", checkout]
+        real.run(*build, seconds=600, TMPDIR=awkward_temporary_folder(real))
         (wheel,) = checkout.glob("dist/*.whl")
         assert re.fullmatch(r"nvcc_shim-.*-py3-none-manylinux_2_17_\w+\.whl", wheel.name)
     real.run(

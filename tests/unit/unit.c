@@ -1,6 +1,7 @@
 /* Tests of the small parsers and helpers. `unit --list` names them, and `unit NAME` runs one. */
 #include "config/encoding.h"
 #include "shim/arguments/words.h"
+#include "shim/base/file.h"
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
 #include "shim/base/state.h"
@@ -8,7 +9,9 @@
 #include "shim/select/torch.h"
 #include "shim/toolkit/answers.h"
 
+#include <signal.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static int failures;
 
@@ -133,6 +136,24 @@ static void every_damaged_byte_of_a_record_is_noticed(void)
     }
 }
 
+static void a_swapped_file_is_read_with_its_own_status(void)
+{
+    file_write("private", "private", 7, 0600);
+    file_write("program", "program", 7, 0700);
+    link_write("link", "private");
+    pid_t parent = getpid(), swapper = fork();
+    while (swapper == 0 && getppid() == parent && link_write("link", "program"))
+        link_write("link", "private");
+    if (swapper == 0)
+        _exit(0);
+    for (int i = 0; i < 50000 && !failures; i++) {
+        File file;
+        if (file_read("link", KIB, &file))
+            EXPECT(file.text, file.status.st_mode & S_IXUSR ? "program" : "private");
+    }
+    kill(swapper, SIGKILL);
+}
+
 #define TEST(function)                                                                             \
     {                                                                                              \
 #function, function                                                                        \
@@ -152,6 +173,7 @@ static const struct {
     TEST(drivers_without_compute_cap_or_banner),
     TEST(old_toolkits_use_the_table),
     TEST(every_damaged_byte_of_a_record_is_noticed),
+    TEST(a_swapped_file_is_read_with_its_own_status),
 };
 
 int main(int argc, char **argv)
