@@ -6,6 +6,7 @@
 #pragma once
 
 #include "shim/arguments/options.h"
+#include "shim/arguments/words.h"
 #include "shim/base/report.h"
 
 #include <bsd/sys/queue.h>
@@ -29,8 +30,9 @@ typedef struct {
     TAILQ_HEAD(Arguments, Argument) arguments;
     Strings original;
     bool inlined[SOURCES];
-    bool straddles; /* an option takes its value from the next source */
-    bool opaque;    /* malformed, or partly in a file that cannot be read: not to be changed */
+    bool straddles;    /* an option takes its value from the next source */
+    bool opaque;       /* malformed, or partly in a file that cannot be read: not to be changed */
+    bool has_brackets; /* in a variable or file, where their meaning depends on the dialect */
     bool edited;
     bool has[OPTION_KINDS];
     VECTOR(Change) changes;
@@ -43,13 +45,14 @@ typedef struct {
     Strings line;
     const char *prepend, *append;
     FileReader *read_file; /* NULL to open none */
+    Dialect dialect;
 } CommandInput;
 
 extern const char *const source_variables[SOURCES];
 
 Problem *command_parse(Command *command, CommandInput input);
 /* command_parse with this process's variables and real files. */
-Problem *command_read(Command *command, Strings line);
+Problem *command_read(Command *command, Strings line, Dialect dialect);
 
 #define EACH_ARGUMENT(argument, command)                                                           \
     for (Argument *argument = TAILQ_FIRST(&(command)->arguments), *next_;                          \

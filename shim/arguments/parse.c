@@ -1,6 +1,5 @@
 /* Builds a Command from its words, variables and options files. */
 #include "shim/arguments/command.h"
-#include "shim/arguments/words.h"
 #include "shim/base/file.h"
 
 enum {
@@ -16,6 +15,7 @@ const char *const source_variables[SOURCES] = {
 typedef struct {
     Command *command;
     FileReader *read_file;
+    Dialect dialect;
     size_t depth, files, bytes;
 } Parser;
 
@@ -33,7 +33,8 @@ static Problem *open_file(Parser *parser, const char *path, Argument *holder)
                            "name each options file once");
     const char *text = parser->read_file ? parser->read_file(path) : NULL;
     Strings words = {0};
-    if (!text || !words_of_options_file(text, &words)) {
+    parser->command->has_brackets |= text && strchr(text, '[');
+    if (!text || !words_of_options_file(text, parser->dialect, &words)) {
         parser->command->opaque = true;
         return NULL;
     }
@@ -67,21 +68,29 @@ static Problem *add_argument(Parser *parser, Flag flag, Source source, Argument 
     return NULL;
 }
 
+static void add_variable(const Parser *parser, const char *text, Strings *words)
+{
+    if (!text)
+        return;
+    parser->command->has_brackets |= strchr(text, '[') != NULL;
+    parser->command->opaque |= !words_of_variable(text, parser->dialect, words);
+}
+
 Problem *command_parse(Command *command, CommandInput input)
 {
     *command = (Command){.original = input.line};
     TAILQ_INIT(&command->arguments);
 
+    Parser parser = {command, input.read_file, input.dialect};
     Strings words = {0};
     size_t ends[SOURCES];
-    command->opaque |= input.prepend && !words_of_variable(input.prepend, &words);
+    add_variable(&parser, input.prepend, &words);
     ends[FROM_PREPEND] = words.count;
     strings_extend(&words, input.line);
     ends[FROM_LINE] = words.count;
-    command->opaque |= input.append && !words_of_variable(input.append, &words);
+    add_variable(&parser, input.append, &words);
     ends[FROM_APPEND] = words.count;
 
-    Parser parser = {command, input.read_file};
     size_t i = 0;
     for (Source source = FROM_PREPEND; source < SOURCES; source++)
         while (i < ends[source]) {
@@ -103,9 +112,9 @@ static const char *read_options_file(const char *path)
     return is_text ? file.text : NULL;
 }
 
-Problem *command_read(Command *command, Strings line)
+Problem *command_read(Command *command, Strings line, Dialect dialect)
 {
     return command_parse(command, (CommandInput){line, variable(source_variables[FROM_PREPEND]),
                                                  variable(source_variables[FROM_APPEND]),
-                                                 read_options_file});
+                                                 read_options_file, dialect});
 }

@@ -2,29 +2,32 @@
 
 typedef struct {
     const char *spaces, *quotes;
-    bool escapes, keeps_quotes;
+    bool escapes, keeps_quotes, brackets;
 } Syntax;
 
 static bool read_words(const char *text, Syntax syntax, Strings *words)
 {
     char *out = allocate(strlen(text) + 1);
     char quote = 0;
+    size_t depth = 0;
     while (*(text += strspn(text, syntax.spaces))) {
         PUSH(*words, out);
-        for (; *text && (quote || !strchr(syntax.spaces, *text)); text++) {
+        for (; *text && (quote || depth || !strchr(syntax.spaces, *text)); text++) {
             if (*text == '\\' && syntax.escapes && quote != '\'' && text[1]) {
                 *out++ = *++text;
             } else if (quote ? *text == quote : strchr(syntax.quotes, *text) != NULL) {
                 quote = (char)(quote ? 0 : *text);
                 if (syntax.keeps_quotes)
                     *out++ = *text;
+            } else if (syntax.brackets && !quote && (*text == '[' || (*text == ']' && depth))) {
+                depth = *text == '[' ? depth + 1 : depth - 1;
             } else {
                 *out++ = *text;
             }
         }
         *out++ = 0;
     }
-    return !quote;
+    return !quote && !depth;
 }
 
 /* nvcc strips quotes after it has undone the escapes, so only one behind two backslashes stays. */
@@ -37,17 +40,19 @@ static const char *without_quotes(const char *word)
     return text_string(kept);
 }
 
-bool words_of_options_file(const char *text, Strings *words)
+bool words_of_options_file(const char *text, Dialect dialect, Strings *words)
 {
-    bool is_closed = read_words(text, (Syntax){" \t\r\n", "\"", true, true}, words);
+    Syntax syntax = {" \t\r\n", "\"", true, true, .brackets = dialect == BEFORE_CUDA_12};
+    bool is_closed = read_words(text, syntax, words);
     EACH (word, *words)
         *word = strchr(*word, '"') ? without_quotes(*word) : *word;
     return is_closed;
 }
 
-bool words_of_variable(const char *text, Strings *words)
+bool words_of_variable(const char *text, Dialect dialect, Strings *words)
 {
-    return read_words(text, (Syntax){" \t", "\"", .keeps_quotes = true}, words);
+    Syntax syntax = {" \t", "\"", .keeps_quotes = true, .brackets = dialect == BEFORE_CUDA_12};
+    return read_words(text, syntax, words);
 }
 
 bool words_of_setting(const char *text, Strings *words)

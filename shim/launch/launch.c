@@ -3,6 +3,8 @@
 #include "shim/launch/announce.h"
 #include "shim/launch/hints.h"
 #include "shim/launch/real_call.h"
+#include "shim/reach/cache.h"
+#include "shim/reach/fingerprint.h"
 #include "shim/rewrite/rewrite.h"
 
 #include <errno.h>
@@ -96,8 +98,18 @@ static bool is_worth_retrying(const Plan *plan, const Attempt *result)
            is_source_error(text_string(result->errors)) && !names_a_pipe(&plan->command);
 }
 
+static void mark_output_for_sccache(const Plan *plan)
+{
+    const Toolkit *toolkit = plan->selection.toolkit;
+    if (!toolkit || !sccache_hashes_output(plan->command.original))
+        return;
+    const char *mark = CONCAT("/* nvcc-shim ", fingerprint(&plan->settings, toolkit), " */\n");
+    write_all(STDOUT_FILENO, mark, strlen(mark));
+}
+
 void launch(Plan *plan)
 {
+    mark_output_for_sccache(plan);
     if (!plan->may_retry)
         become_compiler(plan);
 

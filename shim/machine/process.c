@@ -76,6 +76,22 @@ static const char *identity(const Process *process)
     return CONCAT(decimal((unsigned)process->pid), ".", process->started);
 }
 
+/* sccache compiles in a server. The build stands above the client that waits in this folder. */
+static pid_t above_client_of(const Process *server, pid_t otherwise)
+{
+    Strings names = folder_names("/proc");
+    EACH (name, names) {
+        const char *digits = *name;
+        Process other;
+        pid_t pid = take_number(&digits);
+        pid_t parent = pid > 0 && pid != server->pid ? read_status(pid, &other) : -1;
+        if (parent > 0 && parent != server->pid && same(other.name, server->name) &&
+            same(process_link(&other, "cwd"), working_folder()))
+            return parent;
+    }
+    return otherwise;
+}
+
 /* The highest Python or uv; else the grandparent, since the parent is often a passing shell. */
 static const Process *last_of_interest(Processes ancestors)
 {
@@ -105,6 +121,8 @@ Processes process_ancestors(void)
             break;
         classify(&process);
         PUSH(ancestors, process);
+        if (ancestors.count == 1 && same(process.name, "sccache"))
+            pid = above_client_of(&process, pid);
         if (ancestors.count > 1 && strings_have(known_ends, identity(&process)))
             return ancestors;
     }

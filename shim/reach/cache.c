@@ -75,10 +75,22 @@ bool cache_check_is_set(void)
     return after_marker(variable("CCACHE_COMPILERCHECK"), CHECK_COMMAND);
 }
 
-const char *unchecked_cache_in_front(void)
+static const char *parent_name(void)
 {
     Processes ancestors = process_ancestors();
-    const char *parent = ancestors.count ? ancestors.at->name : "";
+    return ancestors.count ? ancestors.at->name : "";
+}
+
+bool sccache_hashes_output(Strings arguments)
+{
+    return arguments.count >= 2 && same(arguments.at[arguments.count - 2], "-E") &&
+           same(arguments.at[arguments.count - 1], "-Xcompiler=-P") &&
+           same(parent_name(), "sccache");
+}
+
+const char *unchecked_cache_in_front(void)
+{
+    const char *parent = parent_name();
     if (same(parent, "sccache"))
         return after_marker(variable(SCCACHE_VARIABLE), SCCACHE_MARK) ? NULL : parent;
     /* Through its folder of links, ccache runs under the compiler's name. */

@@ -17,5 +17,7 @@ const char *cache_check_variable(void);
 /* The same for sccache, which can only be given the answer. Keeps what the user had there. */
 const char *sccache_check_variable(const char *fingerprint);
 bool cache_check_is_set(void);
+/* Whether this call is the preprocessing from which an sccache in front makes its key. */
+bool sccache_hashes_output(Strings arguments);
 /* The name of a cache that ran this call without that check, or NULL. */
 const char *unchecked_cache_in_front(void);

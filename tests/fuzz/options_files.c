@@ -22,19 +22,19 @@ static const char *all_flags(const Command *command)
 
 void fuzz(const char *text, size_t size)
 {
-    (void)size;
+    Dialect dialect = size % 2 ? BEFORE_CUDA_12 : SINCE_CUDA_12;
     parts = split(text, "|");
     Command command, again;
     if (parts.count < 3 ||
         command_parse(&command, (CommandInput){STRINGS("-optf", "0"), parts.at[0], parts.at[1],
-                                               numbered_file}) ||
+                                               numbered_file, dialect}) ||
         command.opaque)
         return;
     command_inline_variables(&command);
     EACH_ARGUMENT (argument, &command)
         if (argument->flag.option->kind == OPTION_ARCH)
             command_set_value(&command, argument, "sm_80");
-    Problem *problem =
-        command_parse(&again, (CommandInput){command_words(&command), .read_file = numbered_file});
+    Problem *problem = command_parse(
+        &again, (CommandInput){command_words(&command), .read_file = numbered_file, dialect});
     assert(!problem && same(all_flags(&command), all_flags(&again)));
 }

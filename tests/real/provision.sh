@@ -23,9 +23,10 @@ python_environment() {
     "$prefix/bin/python" -m pip install -q --no-compile "$@"
 }
 
-# Unpacks Debian's CUDA 11.8 from non-free without installing it or changing apt's own lists.
+# Unpacks Debian's packages without installing them or changing apt's own lists.
 from_debian() {
     local prefix=$1 apt=$1/apt
+    shift
     mkdir -p "$apt/lists/partial"
     # shellcheck disable=SC2016 # apt expands these
     apt-get indextargets --format '$(REPO_URI)' 'Codename: bookworm' 'Origin: Debian' |
@@ -34,14 +35,19 @@ from_debian() {
         -o "Dir::State::Lists=$apt/lists" -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache=
         -o "APT::Sandbox::User=$(id -un)")
     apt-get "${options[@]}" update
-    (cd "$apt" && apt-get "${options[@]}" download nvidia-cuda-toolkit nvidia-cuda-dev \
-        libcudart11.0 libcub-dev libthrust-dev libcu++-dev)
+    (cd "$apt" && apt-get "${options[@]}" download "$@")
     for package in "$apt"/*.deb; do
         # The static math libraries are gigabytes that no test links.
         dpkg-deb --fsys-tarfile "$package" | tar -x -C "$prefix" --exclude '*/libcu[bfrs]*_static*.a' \
             --exclude '*/libnpp*.a' --exclude './usr/share/doc'
     done
     rm -r "$apt"
+}
+
+debian_toolkit() {
+    local prefix=$1
+    from_debian "$prefix" nvidia-cuda-toolkit nvidia-cuda-dev libcudart11.0 libcub-dev \
+        libthrust-dev libcu++-dev
     # The packages name /usr outright; point them at this copy.
     sed -i "s|/usr/lib/|$prefix/usr/lib/|g" "$prefix/usr/bin/nvcc" "$prefix/etc/nvcc.profile"
     ln -sf "$prefix/etc/nvcc.profile" "$prefix/usr/lib/nvidia-cuda-toolkit/bin/nvcc.profile"
@@ -76,7 +82,8 @@ provide() {
         from_conda_forge "$prefix" "cuda-version=$version" "${compiler[@]}" "${for_pytorch[@]}"
         ;;
     cuda-*) from_conda_forge "$prefix" "cuda-version=$version" "${compiler[@]}" ;;
-    debian-11.8) from_debian "$prefix" ;;
+    debian-11.8) debian_toolkit "$prefix" ;;
+    debian-sccache) from_debian "$prefix" sccache ;;
     gcc-*) from_conda_forge "$prefix" "gxx_impl_linux-64=$version" ;;
     caches) from_conda_forge "$prefix" ccache sccache ;;
     pypi-cuda-13) python_environment "$prefix" 'cuda-toolkit[nvcc,cudart,cccl,crt,nvvm]==13.0.*' ;;
@@ -92,7 +99,7 @@ provide() {
 
 mkdir -p "$store"
 [ $# -gt 0 ] || set -- tools cuda-12.1 cuda-12.6 cuda-12.9 cuda-13.0 gcc-14 caches debian-11.8 \
-    pypi-cuda-13 torch-2.7.1 torch-1.13.1
+    debian-sccache pypi-cuda-13 torch-2.7.1 torch-1.13.1
 # Two at a time, since each spends part of its time waiting; conda's must not overlap.
 lanes=("" "")
 for name; do

@@ -1,6 +1,9 @@
 """A compiler cache, behind the shim or in front of it, never returns a stale object."""
 
+import socket
+
 import pytest
+from machine import PYTHON, script, write
 from real_machine import images, stored
 
 COMPILE = "nvcc -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90 -c hello.cu -o hello.o"
@@ -11,8 +14,13 @@ def caches(real):
     real.hello()
     real.tool("ccache", "caches")
     real.tool("sccache", "caches")
+    # Debian's sccache, unlike later ones, caches the whole nvcc call.
+    script(real.bin / "old-sccache", f'exec {stored("debian-sccache")}/usr/bin/sccache "$@"')
     real.env["SCCACHE_SERVER_UDS"] = "\\x00" + str(real.root)[-60:]
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        real.env["SCCACHE_SERVER_PORT"] = free.getsockname()[1]
     yield
+    real.run("old-sccache", "--stop-server", status=None)
     real.run("sccache", "--stop-server", status=None)
 
 
@@ -42,6 +50,31 @@ def test_behind_the_shim(real, cache):
 def test_in_front_under_run(real, cache):
     follows_the_settings(real, f"nvcc-shim run -- {cache} {COMPILE}")
     assert cache == "sccache" or hits(real) == 1
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["sccache", "old-sccache", ". ./exports; old-sccache", ". ./exports; ccache"],
+)
+def test_in_front_a_later_change_of_settings_is_seen(real, command):
+    write(real.work / "exports", real.shim("env").stdout)
+    # The preprocessed source does not change with these flags.
+    for flag in ("-O0", "-ffunction-sections"):
+        real.shim("trust", real.rc(f"add = -Xcompiler {flag}"))
+        real.sh(f"{command} {COMPILE}")
+        sections = real.run("readelf", "-SW", "hello.o").stdout
+        assert (".text.main" in sections) == ("sections" in flag)
+
+
+@pytest.mark.parametrize("cache", ["sccache", "old-sccache"])
+def test_in_front_the_settings_where_python_started_apply(real, cache):
+    started = real.rc("arch = 9.0", real.root / "started").parent
+    real.run(cache, "--start-server")
+    code = (
+        f"import subprocess; subprocess.check_call('{cache} {COMPILE}', shell=True, cwd='../work')"
+    )
+    real.run(PYTHON, "-c", code, cwd=started)
+    assert images(real.work / "hello.o") == {"sm_90"}
 
 
 def test_a_folder_of_links_on_both_sides_and_a_launcher_do_not_loop(real):

@@ -214,9 +214,7 @@ def test_flags_mean_the_same_once_they_are_on_the_command_line(real, version, pl
         return re.findall(r'-D "A=.*-D "Z"', result.stderr)
 
     for _ in range(max(LINES // 20, 40)):
-        value = "".join(
-            rng.choices(["x", "\\", "\\", '"', '"', ",", "'", " -D"], k=rng.randrange(8))
-        )
+        value = "".join(rng.choices([*'x\\\\"",\'[]', " -D", "[a,b]", "[a b]"], k=rng.randrange(8)))
         if expected := macros(nvcc, f"-DA={value} -DZ -arch=sm_80"):
             # A line that the shim cannot read is left unrepaired, for nvcc to refuse.
             repaired = macros(real.door / "bin/nvcc", f"-DA={value} -DZ -arch=sm_30")

@@ -60,19 +60,29 @@ static void arch_lists(void)
            "3.5 3.7 5.0 5.2 5.3 6.0 6.1 6.2 7.0 7.2 7.5 8.0");
 }
 
-static const char *words_by(bool (*reader)(const char *, Strings *), const char *text)
+static const char *words_by(bool (*reader)(const char *, Dialect, Strings *), Dialect dialect,
+                            const char *text)
 {
     Strings words = {0};
-    return reader(text, &words) ? join(words, "|") : NULL;
+    return reader(text, dialect, &words) ? join(words, "|") : NULL;
 }
 
 static void three_ways_to_split_words(void)
 {
     const char *text = "a=\"b c\" 'd e'\nf\\ g \"\"";
-    EXPECT(words_by(words_of_options_file, text), "a=b c|'d|e'|f g|");
-    EXPECT(words_by(words_of_variable, text), "a=\"b c\"|'d|e'\nf\\|g|\"\"");
-    EXPECT(words_by(words_of_setting, text), "a=b c|d e|f g|");
-    EXPECT(words_by(words_of_options_file, "\"open"), NULL);
+    EXPECT(words_by(words_of_options_file, SINCE_CUDA_12, text), "a=b c|'d|e'|f g|");
+    EXPECT(words_by(words_of_variable, SINCE_CUDA_12, text), "a=\"b c\"|'d|e'\nf\\|g|\"\"");
+    EXPECT(words_by(words_of_options_file, SINCE_CUDA_12, "\"open"), NULL);
+    Strings words = {0};
+    EXPECT(words_of_setting(text, &words) ? join(words, "|") : NULL, "a=b c|d e|f g|");
+}
+
+static void brackets_group_before_cuda_12(void)
+{
+    const char *text = "[[a] b] c] \"[d\"";
+    EXPECT(words_by(words_of_options_file, BEFORE_CUDA_12, text), "a b|c]|[d");
+    EXPECT(words_by(words_of_options_file, SINCE_CUDA_12, text), "[[a]|b]|c]|[d");
+    EXPECT(words_by(words_of_variable, BEFORE_CUDA_12, "[open"), NULL);
 }
 
 static void paths(void)
@@ -166,6 +176,7 @@ static const struct {
     TEST(cuda_versions),
     TEST(arch_lists),
     TEST(three_ways_to_split_words),
+    TEST(brackets_group_before_cuda_12),
     TEST(paths),
     TEST(quoting),
     TEST(encodings),
