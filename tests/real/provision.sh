@@ -87,6 +87,7 @@ provide() {
     gcc-*) from_conda_forge "$prefix" "gxx_impl_linux-64=$version" ;;
     caches) from_conda_forge "$prefix" ccache sccache ;;
     pypi-cuda-13) python_environment "$prefix" 'cuda-toolkit[nvcc,cudart,cccl,crt,nvvm]==13.0.*' ;;
+    pypi-nvcc-*) python_environment "$prefix" --no-deps "nvidia-cuda-nvcc==$version.*" ;;
     torch-*) python_environment "$prefix" "torch==$version" 'numpy<2' 'setuptools<80' wheel ninja packaging ;;
     tools) python_environment "$prefix" pytest pytest-xdist ruff mypy uv cmake meson build hatchling ;;
     *)
@@ -99,7 +100,7 @@ provide() {
 
 mkdir -p "$store"
 [ $# -gt 0 ] || set -- tools cuda-12.1 cuda-12.6 cuda-12.9 cuda-13.0 gcc-14 caches debian-11.8 \
-    debian-sccache pypi-cuda-13 torch-2.7.1 torch-1.13.1
+    debian-sccache pypi-cuda-13 pypi-nvcc-13.5 torch-2.7.1 torch-1.13.1
 # Two at a time, since each spends part of its time waiting; conda's must not overlap.
 lanes=("" "")
 for name; do

@@ -9,38 +9,14 @@ import re
 from collections import Counter
 
 import pytest
-from machine import write
+from machine import SITE, write
+from real_machine import stored, toolkit_root
 
 LINES = int(os.environ.get("DIFFERENTIAL_LINES", 150))
 TOOLKITS = os.environ.get("DIFFERENTIAL_TOOLKITS", "11.8 12.1 12.6 12.9 13.0").split()
 SEED = os.environ.get("DIFFERENTIAL_SEED", "1")
 
-GPUS = [
-    30,
-    35,
-    37,
-    50,
-    52,
-    53,
-    60,
-    61,
-    62,
-    70,
-    72,
-    75,
-    80,
-    86,
-    87,
-    88,
-    89,
-    90,
-    100,
-    101,
-    103,
-    110,
-    120,
-    121,
-]
+GPUS = [30, 35, 37, 50, 52, 53, 60, 61, 62, 70, 72, 75, 80, 86, 87, 88, 89, 90, 100, 101, 103, 110, 120, 121]  # fmt: skip
 EMBEDDED = {53, 62, 72, 87, 88, 101, 110}
 SPECIFIC = ["90a", "100a", "100f", "101a", "103f", "110a", "120a", "120f"]
 NOISE = [
@@ -221,3 +197,15 @@ def test_flags_mean_the_same_once_they_are_on_the_command_line(real, version, pl
             assert repaired in (expected, []), value
             compared += bool(repaired)
     assert compared >= 5
+
+
+def test_the_value_of_every_documented_option_stays_a_value(real):
+    newest = stored("pypi-nvcc-13.5") / SITE / "nvidia/cu13"
+    options = set()
+    for root in [*map(toolkit_root, TOOLKITS), newest]:
+        manual = real.run(root / "bin/nvcc", "--help").stdout
+        options.update(*re.findall(r"^(--\S+) +[<{].* ?\((-\S+)\) *$", manual, re.MULTILINE))
+    assert len(options) > 120
+    for option in sorted(options - {"-optf", "--options-file", "-ccbin", "--compiler-bindir"}):
+        changes = real.json("explain", "--", "-c", "a.cu", option, "-arch=sm_30")["changes"]
+        assert changes == [], option
