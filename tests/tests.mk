@@ -39,6 +39,7 @@ test-fast: sanitized tools
 
 test-real: all
 	$(PROVISION)
+	$(PROVISION) torch-2.16.0
 	$(PYTEST) tests/packages
 
 test-gpu: all

@@ -1,9 +1,12 @@
 """Published extensions from their PyPI sdists, unedited. Too slow for CI: `make test-real`."""
 
+import shutil
+
 import pytest
 from machine import SITE, script
-from real_machine import NEW_TORCH, OLD_TORCH, dynamic_section, stored
+from real_machine import NEW_TORCH, OLD_TORCH, dynamic_section, images, stored
 
+NEWEST_TORCH = "2.16.0"
 MISMATCH = "mismatches the version"
 
 
@@ -87,3 +90,16 @@ def test_an_isolated_build_that_downloads_pytorch_itself(real):
         seconds=3600,
     )
     assert real.built_with(venv) == "12.6"
+
+
+def test_the_ccache_that_the_newest_pytorch_puts_in_front_follows_the_settings(real):
+    venv, project = real.torch_venv(NEWEST_TORCH), real.project()
+    real.tool("ccache", "caches")
+    real.shim("enable", "--python", venv)
+    real.env |= {"TORCH_CUDA_ARCH_LIST": "8.0;9.0", "CCACHE_LOGFILE": real.root / "ccache.log"}
+    for arch in ("80", "90"):
+        real.pip(venv, project, NVCC_SHIM_ARCH=arch)
+        (module,) = (venv / SITE).glob("shim_probe*.so")
+        assert images(module) == {f"sm_{arch}"}
+        shutil.rmtree(project / "build")
+    assert "/bin/nvcc" in (real.root / "ccache.log").read_text()

@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from machine import write
+from machine import script, write
 from real_machine import stored
 
 # The lines of NVIDIA's own profile that matter; conda-forge's has others.
@@ -46,3 +46,17 @@ def test_from_only_cuda_13_to_a_finished_build(real, mirror, source):
     assert real.run("./a.out").stdout.split()[0] == "12060"
     real.shim("remove", "12.6")
     assert [toolkit["version"] for toolkit in real.json("list")["toolkits"]] == ["13.0"]
+
+
+def test_a_fetched_gcc_stands_in_for_one_that_is_too_new(real):
+    real.install("12.1")
+    real.only_fake_compilers()
+    for name in ("gcc", "g++"):
+        script(real.bin / name, f'exec {stored("gcc-14")}/bin/x86_64-conda-linux-gnu-{name} "$@"')
+    (real.bin / "micromamba").symlink_to(shutil.which("micromamba"))
+    real.env["CONDA_PKGS_DIRS"] = stored("cuda-12.1").parent / "mamba/pkgs"
+    real.env["NVCC_SHIM_CUDA"] = "12.1"
+    assert "fetch --compiler" in real.nvcc(real.hello(), status=1).stderr
+    real.shim("fetch", "--compiler", seconds=900)
+    real.nvcc(real.hello())
+    assert real.run("./a.out").stdout == "12010 12\n"

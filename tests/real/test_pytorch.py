@@ -54,6 +54,12 @@ def test_pips_isolated_build_from_a_git_url(real, venv):
     assert real.built_with(venv) == "12.6"
 
 
+def test_pips_isolation_by_a_venv(real, venv):
+    install = [venv / "bin/pip", "install", "--no-deps", "--use-feature=venv-isolation"]
+    real.shim("run", "--", *install, real.isolated_project(), CUDA_HOME=real.system, seconds=600)
+    assert real.built_with(venv) == "12.6"
+
+
 def test_a_pin_where_pip_was_typed_and_a_kept_build_folder(real, venv):
     real.install("12.1")
     project = real.project()
