@@ -57,7 +57,8 @@ static char *next_line(char *buffer, int size, void *stream)
         reader->value = line + key_size + 1;
         head = slice(head, key_size + 1);
     }
-    strlcpy(buffer, head, (size_t)size);
+    /* Newer releases take a full buffer for part of a line, and would read on for its end. */
+    strlcpy(buffer, head, (size_t)size - 1);
     return buffer;
 }
 

@@ -1,4 +1,4 @@
-"""Prints what the shim costs and saves, as ratios within one run. Arguments: calls, builds."""
+"""Prints what the shim costs and saves, as ratios within one run. Arguments: calls, retry, builds."""
 
 import json
 import os
@@ -137,7 +137,9 @@ def timed(action):
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def bench_retry(machine, venv):
+def bench_retry(machine):
+    machine.install("12.6")
+    venv = machine.torch_venv()
     print("A half-macro retry: a file that includes torch/extension.h, and needs all four gone")
     source = (ROOT / "tests/real/extension/needs_no_macros.cu").read_text()
     write(machine.work / "kernel.cu", "#include <torch/extension.h>\n" + source)
@@ -194,11 +196,10 @@ def bench_builds(machine):
     report(f"arch = {ONE_GPU}: whole install faster, with ccache cold", f"{whole / narrow:.2f}x")
     cached, _ = install(NVCC_SHIM_ARCH=ONE_GPU, NVCC_SHIM_LAUNCHER="ccache")
     report("ccache warm: whole install faster than that", f"{narrow / cached:.2f}x", "at least 5")
-    bench_retry(machine, venv)
 
 
 def main():
-    parts = {"calls": bench_calls, "builds": bench_builds}
+    parts = {"calls": bench_calls, "retry": bench_retry, "builds": bench_builds}
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     print(f"{os.cpu_count()} cores of {model[1] if model else os.uname().machine}")
     folder = Path(tempfile.mkdtemp())

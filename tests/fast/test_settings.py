@@ -43,6 +43,13 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(machine, toolkits, fo
     assert machine.compile().root == toolkits["12.6"]
 
 
+@pytest.mark.parametrize("size", [197, 198, 199, 300])
+def test_a_key_that_fills_inihs_buffer_is_refused_by_its_line(machine, size):
+    machine.toolkit("12.6")
+    machine.rc(f"\n{'k' * size}=1\n\narch = 8.0\n")
+    assert ".nvccrc:2:" in machine.refusal()
+
+
 def test_a_long_line_is_read_whole(machine):
     flags = [f"-DNAME_{number}=1" for number in range(2000)]
     machine.rc("add = " + " ".join(flags))
