@@ -123,12 +123,24 @@ def images_in(dryrun):
     return {("sm_" if kind == "elf" else "compute_") + number for kind, number in found}
 
 
-@pytest.mark.parametrize("version", TOOLKITS)
-def test_against_dryrun(real, version):
-    nvcc = (real.system if version == "13.0" else real.install(version)) / "bin/nvcc"
+@pytest.fixture(params=TOOLKITS)
+def version(request):
+    return request.param
+
+
+@pytest.fixture
+def nvcc(real, version):
     real.env |= {"NVCC_SHIM_CUDA": version, "NVCC_SHIM_HOST_COMPILER": "keep"}
     write(real.work / "empty.cu", "")
-    supported = [int(n) for n in re.findall(r"sm_(\d+)", real.run(nvcc, "--list-gpu-code").stdout)]
+    return (real.system if version == "13.0" else real.install(version)) / "bin/nvcc"
+
+
+@pytest.fixture
+def supported(real, nvcc):
+    return [int(n) for n in re.findall(r"sm_(\d+)", real.run(nvcc, "--list-gpu-code").stdout)]
+
+
+def test_against_dryrun(real, version, nvcc, supported):
     servable = [
         gpu for gpu in GPUS if gpu >= min(supported) and (gpu not in EMBEDDED or gpu in supported)
     ]
@@ -173,12 +185,31 @@ def test_against_dryrun(real, version):
     assert min(outcomes["accepted"], outcomes["repaired"], outcomes["malformed"]) > LINES // 30
 
 
-@pytest.mark.parametrize("version", TOOLKITS)
+def test_narrowing_keeps_the_chosen_gpus_served(real, version, nvcc, supported):
+    rng, narrowed = random.Random(f"{SEED} {version}"), 0
+    for _ in range(LINES // 3):
+        line, gpus = Line(rng, sorted(supported)), rng.sample(supported, rng.choice([1, 1, 2]))
+        words, variables = line.deliver(real.work, version)
+        whole = real.nvcc("--dryrun", *words, status=None, **variables)
+        if whole.returncode or line.is_malformed:
+            continue
+        arch = " ".join(f"sm_{gpu}" + rng.choice(["", "", "+PTX"]) for gpu in gpus)
+        narrow = real.nvcc("--dryrun", *words, status=None, NVCC_SHIM_ARCH=arch, **variables)
+        before, after = images_in(whole.stderr), images_in(narrow.stderr)
+        case = (arch, line.flags, before, after)
+        assert narrow.returncode == 0, (case, narrow.stderr)
+        served = [gpu for gpu in gpus if any(runs_on(image, gpu) for image in before)]
+        assert all(any(runs_on(image, gpu) for image in after) for gpu in served), case
+        # A repair may bring a target that the chosen GPUs do not need.
+        if served and not real.run(nvcc, "--dryrun", *words, status=None, **variables).returncode:
+            assert all(any(runs_on(image, gpu) for gpu in gpus) for image in after), case
+        narrowed += after != before
+    print(version, "narrowed", narrowed)
+    assert narrowed > LINES // 30
+
+
 @pytest.mark.parametrize("place", ["file", "variable"])
-def test_flags_mean_the_same_once_they_are_on_the_command_line(real, version, place):
-    nvcc = (real.system if version == "13.0" else real.install(version)) / "bin/nvcc"
-    real.env |= {"NVCC_SHIM_CUDA": version, "NVCC_SHIM_HOST_COMPILER": "keep"}
-    write(real.work / "empty.cu", "")
+def test_flags_mean_the_same_once_they_are_on_the_command_line(real, version, nvcc, place):
     rng, compared = random.Random(f"{SEED} {version}"), 0
 
     def macros(program, text):
