@@ -117,8 +117,8 @@ do_install() {
     *:*) fail "$prefix cannot stand in PATH, because it holds a colon" 'choose another --prefix' ;;
     esac
     mkdir -p "$prefix" || fail "cannot make $prefix" 'choose a folder of your own with --prefix'
-    # The checkout may be read-only, or hold another user's build.
-    # Links keep both folders' names, which may hold spaces, out of make's sight.
+    # The checkout may be read-only, or hold another user's build. With links to it, make sees
+    # neither folder's name, which may hold spaces.
     build=$(mktemp -d)
     trap 'rm -rf "$build"' EXIT
     for part in Makefile VERSION config docs python shim; do ln -s "$source/$part" "$build"; done
