@@ -3,7 +3,7 @@
 import socket
 
 import pytest
-from machine import PYTHON, script, write
+from machine import HALF_MACROS, PYTHON, ROOT, script, write
 from real_machine import images, stored
 
 COMPILE = "nvcc -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90 -c hello.cu -o hello.o"
@@ -44,6 +44,14 @@ def test_behind_the_shim(real, cache):
     real.env["NVCC_SHIM_LAUNCHER"] = cache
     follows_the_settings(real, COMPILE)
     assert cache == "sccache" or hits(real) == 1
+
+
+@pytest.mark.parametrize("cache", ["ccache", "sccache"])
+def test_a_launcher_keeps_the_half_macro_retry(real, cache):
+    source = ROOT / "tests/real/extension/needs_no_macros.cu"
+    words = [*HALF_MACROS, "-arch=sm_80", "-c", source, "-o", "a.o"]
+    assert "dropped -D__CUDA_NO_" in real.nvcc(*words, NVCC_SHIM_LAUNCHER=cache).stderr
+    assert "sm_80" in images(real.work / "a.o")
 
 
 @pytest.mark.parametrize("cache", ["ccache", "sccache"])
