@@ -52,7 +52,9 @@ extern const char *const source_variables[SOURCES];
 
 Problem *command_parse(Command *command, CommandInput input);
 /* command_parse with this process's variables and real files. */
-Problem *command_read(Command *command, Strings line, Dialect dialect);
+Problem *command_read(Command *command, Strings line);
+/* Reads an unedited command again, if the selected release reads it otherwise. */
+Problem *command_reread_for(Command *command, int cuda_major);
 
 #define EACH_ARGUMENT(argument, command)                                                           \
     for (Argument *argument = TAILQ_FIRST(&(command)->arguments), *next_;                          \

@@ -112,9 +112,21 @@ static const char *read_options_file(const char *path)
     return is_text ? file.text : NULL;
 }
 
-Problem *command_read(Command *command, Strings line, Dialect dialect)
+static Problem *read_in(Dialect dialect, Command *command, Strings line)
 {
     return command_parse(command, (CommandInput){line, variable(source_variables[FROM_PREPEND]),
                                                  variable(source_variables[FROM_APPEND]),
                                                  read_options_file, dialect});
+}
+
+Problem *command_read(Command *command, Strings line)
+{
+    return read_in(SINCE_CUDA_12, command, line);
+}
+
+Problem *command_reread_for(Command *command, int cuda_major)
+{
+    if (!command->has_brackets || cuda_major >= 12)
+        return NULL;
+    return read_in(BEFORE_CUDA_12, command, command->original);
 }

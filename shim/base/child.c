@@ -147,7 +147,6 @@ Outcome child_run(const Child *child)
         wait_for(pid, child->seconds, &awaited, &outcome);
     outcome.error = error;
     outcome.succeeded = !outcome.error && outcome.status == 0;
-    outcome.cut_short = outcome.timed_out || WIFSIGNALED(outcome.status);
 
     if (original.on_child.sa_handler == SIG_IGN)
         sigaction(SIGCHLD, &original.on_child, NULL);
@@ -176,6 +175,11 @@ Outcome child_probe(Strings words, Strings changes)
     strings_extend(&child.changes, changes);
     PUSH(child.changes, "LC_ALL=C");
     return child_ask(child);
+}
+
+bool outcome_was_cut_short(const Outcome *outcome)
+{
+    return outcome->timed_out || WIFSIGNALED(outcome->status);
 }
 
 const char *outcome_text(const Outcome *outcome)

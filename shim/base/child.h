@@ -21,7 +21,6 @@ typedef struct {
     int status; /* as from waitpid */
     int signal; /* one that arrived here meanwhile and was passed on */
     bool succeeded, timed_out;
-    bool cut_short;   /* by its time limit or a signal, so another try may go better */
     const char *text; /* from child_ask */
 } Outcome;
 
@@ -34,6 +33,8 @@ Outcome child_probe(Strings words, Strings changes);
 /* Becomes it. Returns only on failure, with errno set. */
 void child_exec(const Child *child);
 
+/* Whether its time limit or a signal ended it, so that another try may go better. */
+bool outcome_was_cut_short(const Outcome *outcome);
 /* Why it did not succeed, in a few words. */
 const char *outcome_text(const Outcome *outcome);
 /* Ends this process the way the child ended. */

@@ -143,8 +143,7 @@ void check_host_compiler(Exam *exam)
         return;
     }
     Command command;
-    const char *asked =
-        command_read(&command, (Strings){0}, SINCE_CUDA_12) ? NULL : host_compiler_asked(&command);
+    const char *asked = command_read(&command, (Strings){0}) ? NULL : host_compiler_asked(&command);
     asked = asked ? asked : variable("CC");
     if (!compiler)
         compiler = asked ? compiler_named(asked) : compiler_default(exam->toolkit, false);

@@ -9,7 +9,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 typedef struct {
@@ -77,7 +76,7 @@ static noreturn void finish(const Plan *plan, const Attempt *result)
 
 static bool was_stopped(const Attempt *result)
 {
-    return result->outcome.signal || WIFSIGNALED(result->outcome.status);
+    return result->outcome.signal || outcome_was_cut_short(&result->outcome);
 }
 
 static bool names_a_pipe(const Command *command)

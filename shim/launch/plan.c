@@ -23,7 +23,7 @@ Problem *plan_read(Plan *plan, const char *root, Strings arguments)
     else if (root && view_nvcc(root))
         plan->view = root;
     Problem *problem = settings_load(&plan->settings, process_start_folders());
-    Problem *unreadable = command_read(&plan->command, arguments, SINCE_CUDA_12);
+    Problem *unreadable = command_read(&plan->command, arguments);
     return problem || is_disabled(plan) ? problem : unreadable;
 }
 
@@ -140,10 +140,7 @@ Problem *plan_rewrite(Plan *plan)
     const Toolkit *toolkit = plan->selection.toolkit;
     if (!toolkit || is_disabled(plan) || command_is_query(command) || !command->original.count)
         return NULL;
-    /* The command was first read before its toolkit was known. */
-    Problem *problem = command->has_brackets && toolkit->version.major < 12
-                           ? command_read(command, command->original, BEFORE_CUDA_12)
-                           : NULL;
+    Problem *problem = command_reread_for(command, toolkit->version.major);
     if (problem)
         return problem;
     if (command->opaque) {

@@ -66,7 +66,7 @@ Compiler *compiler_at(const char *program)
     *compiler = compiler_parse(answer.text);
     compiler->program = program;
     if (!answer.succeeded)
-        compiler->family = answer.cut_short ? "other" : "none";
+        compiler->family = outcome_was_cut_short(&answer) ? "other" : "none";
     /* Any other failure may pass, as when a wrapper's compiler is installed. */
     if (answer.succeeded || strstr(answer.text, "cc1plus"))
         cache_store(name, STRINGS(stamp_of(program, compiler->family), compiler->family,

@@ -95,11 +95,11 @@ static Strings ask_driver(const char *program)
     const char *csv = "--format=csv,noheader";
     Outcome rows = child_probe(
         STRINGS(program, "--query-gpu=uuid,name,driver_version,compute_cap", csv), (Strings){0});
-    if (!rows.succeeded && !rows.cut_short)
+    if (!rows.succeeded && !outcome_was_cut_short(&rows))
         rows = child_probe(STRINGS(program, "--query-gpu=uuid,name,driver_version", csv),
                            (Strings){0});
     if (!rows.succeeded)
-        return rows.cut_short ? (Strings){0} : STRINGS("", "");
+        return outcome_was_cut_short(&rows) ? (Strings){0} : STRINGS("", "");
     const char *stated = strstr(child_probe(STRINGS(program), (Strings){0}).text, "CUDA Version: ");
     return STRINGS(rows.text, stated ? slice(stated, strcspn(stated, "|\n")) : "");
 }
@@ -107,7 +107,8 @@ static Strings ask_driver(const char *program)
 static Strings ask_cuda(const char *program)
 {
     Outcome answer = child_probe(STRINGS(program), (Strings){0});
-    return answer.cut_short ? (Strings){0} : STRINGS(answer.succeeded ? answer.text : "", "");
+    return outcome_was_cut_short(&answer) ? (Strings){0}
+                                          : STRINGS(answer.succeeded ? answer.text : "", "");
 }
 
 static Strings cached(const char *program, const char *key, Strings (*ask)(const char *))

@@ -73,7 +73,7 @@ static bool allows_any_compiler(const Settings *settings)
     Strings added = {0};
     EACH (setting, settings->add)
         strings_extend(&added, setting->words);
-    return !command_read(&command, added, SINCE_CUDA_12) && command.has[OPTION_ANY_HOST_COMPILER];
+    return !command_read(&command, added) && command.has[OPTION_ANY_HOST_COMPILER];
 }
 
 /* PyTorch checks CXX against the toolkit in Python, before any nvcc can step in. */

@@ -124,10 +124,10 @@ static const char *probe(Toolkit *toolkit)
                       version_text(assembler));
 
     Outcome help = ask(toolkit, "--help"), listed = ask(toolkit, "--list-gpu-code");
-    if (!listed.succeeded && !listed.cut_short)
+    if (!listed.succeeded && !outcome_was_cut_short(&listed))
         listed = ask(toolkit, "--list-gpu-arch");
-    const Outcome *lost = help.cut_short || help.error ? &help : &listed;
-    if (lost->cut_short || lost->error)
+    const Outcome *lost = outcome_was_cut_short(&help) || help.error ? &help : &listed;
+    if (outcome_was_cut_short(lost) || lost->error)
         return format("its nvcc does not list its targets: %s", outcome_text(lost));
     toolkit->targets = answer_targets(own, help.text, listed.succeeded ? listed.text : "");
     answer_host_limits(toolkit, file_text(path_join(toolkit->include, LIMITS_HEADER), MIB));
