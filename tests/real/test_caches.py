@@ -3,10 +3,15 @@
 import socket
 
 import pytest
-from machine import HALF_MACROS, PYTHON, ROOT, script, write
+from machine import HALF_MACROS, PYTHON, ROOT, script, wait_until, write
 from real_machine import images, stored
 
 COMPILE = "nvcc -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90 -c hello.cu -o hello.o"
+
+
+def is_listening(port):
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0
 
 
 @pytest.fixture(autouse=True)
@@ -18,7 +23,10 @@ def caches(real):
     script(real.bin / "old-sccache", f'exec {stored("debian-sccache")}/usr/bin/sccache "$@"')
     real.env["SCCACHE_SERVER_UDS"] = "\\x00" + str(real.root)[-60:]
     with socket.create_server(("127.0.0.1", 0)) as free:
-        real.env["SCCACHE_SERVER_PORT"] = free.getsockname()[1]
+        real.env["SCCACHE_SERVER_PORT"] = port = free.getsockname()[1]
+    # Left to start its own server, the old client can miss the word that it is up.
+    real.run("old-sccache", SCCACHE_START_SERVER=1)
+    wait_until(lambda: is_listening(port))
     yield
     real.run("old-sccache", "--stop-server", status=None)
     real.run("sccache", "--stop-server", status=None)
@@ -77,7 +85,7 @@ def test_in_front_a_later_change_of_settings_is_seen(real, command):
 @pytest.mark.parametrize("cache", ["sccache", "old-sccache"])
 def test_in_front_the_settings_where_python_started_apply(real, cache):
     started = real.rc("arch = 9.0", real.root / "started").parent
-    real.run(cache, "--start-server")
+    real.run("sccache", "--start-server")
     code = (
         f"import subprocess; subprocess.check_call('{cache} {COMPILE}', shell=True, cwd='../work')"
     )
