@@ -7,7 +7,7 @@ import subprocess
 import zipfile
 from pathlib import Path
 
-from machine import ROOT, SITE, Machine, write
+from machine import ROOT, SITE, Machine, script, write
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 STORE = Path(os.environ.get("NVCC_SHIM_TEST_STORE") or CACHE / "nvcc-shim-tests")
@@ -68,6 +68,18 @@ class RealMachine(Machine):
     def tool(self, name, package="tools"):
         (self.bin / name).symlink_to(stored(package) / "bin" / name)
         return self.bin / name
+
+    def gcc_14_as(self, *names):
+        for name in names:
+            driver = (
+                stored("gcc-14") / f"bin/x86_64-conda-linux-gnu-{'g++' if '++' in name else 'gcc'}"
+            )
+            script(self.bin / name, f'exec {driver} "$@"')
+
+    def micromamba(self):
+        """The real one, with the packages that provisioning has downloaded."""
+        (self.bin / "micromamba").symlink_to(shutil.which("micromamba"))
+        self.env["CONDA_PKGS_DIRS"] = STORE / "mamba/pkgs"
 
     def without_shim(self):
         return {"PATH": self.env["PATH"].replace(f"{self.door}/bin:", "")}

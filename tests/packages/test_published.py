@@ -3,8 +3,8 @@
 import shutil
 
 import pytest
-from machine import SITE, script
-from real_machine import NEW_TORCH, OLD_TORCH, dynamic_section, images, stored
+from machine import SITE
+from real_machine import NEW_TORCH, OLD_TORCH, dynamic_section, images
 
 NEWEST_TORCH = "2.16.0"
 MISMATCH = "mismatches the version"
@@ -33,8 +33,7 @@ def old_target(real, venv):
 
 def gcc_14(real, venv):
     real.next_on_path(real.toolkits / "12.6/bin")
-    for name in ("gcc", "g++"):
-        script(real.bin / name, f'exec {stored("gcc-14")}/bin/x86_64-conda-linux-gnu-{name} "$@"')
+    real.gcc_14_as("gcc", "g++")
     return ["nvcc-shim", "run", "--"]
 
 

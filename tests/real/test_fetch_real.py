@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from machine import script, write
+from machine import write
 from real_machine import stored
 
 # The lines of NVIDIA's own profile that matter; conda-forge's has others.
@@ -34,8 +34,7 @@ def test_from_only_cuda_13_to_a_finished_build(real, mirror, source):
     venv = real.torch_venv()
     real.env["VIRTUAL_ENV"] = venv
     if source == "conda":
-        (real.bin / "micromamba").symlink_to(shutil.which("micromamba"))
-        real.env["CONDA_PKGS_DIRS"] = stored("cuda-12.6").parent / "mamba/pkgs"
+        real.micromamba()
     else:
         mirror.publish("12.6.3", in_archive_layout(stored("cuda-12.6"), real.root / "published"))
         real.env["NVCC_SHIM_MIRROR"] = mirror.url
@@ -51,10 +50,8 @@ def test_from_only_cuda_13_to_a_finished_build(real, mirror, source):
 def test_a_fetched_gcc_stands_in_for_one_that_is_too_new(real):
     real.install("12.1")
     real.only_fake_compilers()
-    for name in ("gcc", "g++"):
-        script(real.bin / name, f'exec {stored("gcc-14")}/bin/x86_64-conda-linux-gnu-{name} "$@"')
-    (real.bin / "micromamba").symlink_to(shutil.which("micromamba"))
-    real.env["CONDA_PKGS_DIRS"] = stored("cuda-12.1").parent / "mamba/pkgs"
+    real.gcc_14_as("gcc", "g++")
+    real.micromamba()
     real.env["NVCC_SHIM_CUDA"] = "12.1"
     assert "fetch --compiler" in real.nvcc(real.hello(), status=1).stderr
     real.shim("fetch", "--compiler", seconds=900)

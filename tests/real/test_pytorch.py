@@ -3,7 +3,7 @@
 from collections import Counter
 
 import pytest
-from machine import SITE, script, write
+from machine import SITE, write
 from real_machine import OLD_TORCH, dynamic_section, images, stored
 
 MISMATCH = "mismatches the version that was used to compile"
@@ -156,8 +156,7 @@ def test_jit_is_refused_by_path_alone_and_cured_by_the_hook(real, venv):
 
 def test_gcc_14_as_the_default_with_cuda_12_1(real):
     real.install("12.1")
-    for name, driver in [("gcc", "gcc"), ("cc", "gcc"), ("g++", "g++"), ("c++", "g++")]:
-        script(real.bin / name, f'exec {stored("gcc-14")}/bin/x86_64-conda-linux-gnu-{driver} "$@"')
+    real.gcc_14_as("gcc", "cc", "g++", "c++")
     direct = real.run(stored("cuda-12.1") / "bin/nvcc", real.hello(), status=None)
     assert direct.returncode and "unsupported GNU version" in direct.text
     real.nvcc(real.hello(), NVCC_SHIM_CUDA="12.1")
