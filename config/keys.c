@@ -21,6 +21,13 @@ const Key keys[KEY_COUNT] = {
                            "the C++ compiler that nvcc drives"},
     [KEY_ADD] = {"add", "", VALUE_FLAGS, "flags to add; may repeat"},
     [KEY_REMOVE] = {"remove", "", VALUE_GLOBS, "flags to remove; may repeat"},
+    [KEY_CXX_ADD] = {"cxx_add", "", VALUE_FLAGS, "flags to add for the C++ compiler; may repeat"},
+    [KEY_CXX_REMOVE] = {"cxx_remove", "", VALUE_GLOBS,
+                        "flags to remove for the C++ compiler; may repeat"},
+    [KEY_CURES] = {"cures", "auto none", VALUE_NONE, "whether a failed compile is cured"},
+    [KEY_HEADERS] = {"headers", "keep lean", VALUE_NONE,
+                     "whether .cu files get only the part of PyTorch's headers that kernels use"},
+    [KEY_MEMORY] = {"memory", "auto off", VALUE_SIZE, "what a build's compiles may take together"},
     [KEY_THREADS] = {"threads", "keep", VALUE_COUNT, "a cap on --threads"},
     [KEY_LAUNCHER] = {"launcher", "none ccache sccache", VALUE_PROGRAM,
                       "a compiler cache to run after the rewrite"},
@@ -42,6 +49,7 @@ static const char *const kind_texts[] = {
     [VALUE_FLAGS] = "nvcc flags",
     [VALUE_GLOBS] = "nvcc flags, which may be globs",
     [VALUE_COUNT] = "a number from 1 to 1024",
+    [VALUE_SIZE] = "a size such as 8G",
     [VALUE_OUTPUT_FILE] = "a file",
 };
 

@@ -15,6 +15,11 @@ typedef enum {
     KEY_HOST_COMPILER,
     KEY_ADD,
     KEY_REMOVE,
+    KEY_CXX_ADD,
+    KEY_CXX_REMOVE,
+    KEY_CURES,
+    KEY_HEADERS,
+    KEY_MEMORY,
     KEY_THREADS,
     KEY_LAUNCHER,
     KEY_FETCH,
@@ -35,6 +40,7 @@ typedef enum {
     VALUE_FLAGS,
     VALUE_GLOBS,
     VALUE_COUNT,
+    VALUE_SIZE,
     VALUE_OUTPUT_FILE
 } ValueKind;
 

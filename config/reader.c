@@ -2,7 +2,7 @@
 
 #include "config/encoding.h"
 #include "shim/base/path.h"
-#include "shim/toolkit/arch.h"
+#include "shim/system/arch.h"
 
 #include <bsd/string.h>
 #include <errno.h>

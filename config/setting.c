@@ -4,7 +4,7 @@
 #include "shim/arguments/words.h"
 #include "shim/base/path.h"
 #include "shim/base/spelling.h"
-#include "shim/toolkit/arch.h"
+#include "shim/system/arch.h"
 
 #include <bsd/stdlib.h>
 

@@ -150,8 +150,11 @@ Problem *settings_apply(Settings *settings, Version toolkit)
             choose(settings, setting, toolkit.major);
             continue;
         }
-        SettingList *list = setting->key == &keys[KEY_ADD] ? &settings->add : &settings->remove;
-        PUSH(*list, *setting);
+        SettingList *lists[KEY_COUNT] = {[KEY_ADD] = &settings->add,
+                                         [KEY_REMOVE] = &settings->remove,
+                                         [KEY_CXX_ADD] = &settings->cxx_add,
+                                         [KEY_CXX_REMOVE] = &settings->cxx_remove};
+        PUSH(*lists[setting->key - keys], *setting);
         problem = problem ? problem : trust_check(setting);
     }
     for (KeyId key = 0; key < KEY_COUNT && !problem; key++)

@@ -6,7 +6,7 @@
 typedef struct {
     SettingList all; /* weakest first */
     const Setting *chosen[KEY_COUNT];
-    SettingList add, remove;
+    SettingList add, remove, cxx_add, cxx_remove;
 } Settings;
 
 /*

@@ -21,9 +21,9 @@
  */
 #include "shim/base/path.h"
 #include "shim/base/self.h"
-#include "shim/launch/announce.h"
-#include "shim/launch/launch.h"
-#include "shim/launch/prepare.h"
+#include "shim/call/announce.h"
+#include "shim/call/launch.h"
+#include "shim/call/prepare.h"
 
 int main(int argc, char **argv)
 {

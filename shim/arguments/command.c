@@ -3,21 +3,25 @@
 Argument *command_last(const Command *command, OptionKind kind)
 {
     Argument *last = NULL;
-    if (command->has[kind])
-        EACH_ARGUMENT (argument, command)
-            if (argument->flag.option->kind == kind)
-                last = argument;
+    EACH_ARGUMENT (argument, command)
+        if (argument->flag.option->kind == kind)
+            last = argument;
     return last;
+}
+
+bool command_has(const Command *command, OptionKind kind)
+{
+    return command_last(command, kind);
 }
 
 bool command_is_query(const Command *command)
 {
-    return command->has[OPTION_VERSION] || command->has[OPTION_QUERY];
+    return command_has(command, OPTION_VERSION) || command_has(command, OPTION_QUERY);
 }
 
 bool command_is_probe(const Command *command)
 {
-    return command_is_query(command) || command->has[OPTION_TRACE];
+    return command_is_query(command) || command_has(command, OPTION_TRACE);
 }
 
 const char *command_cuda_source(const Command *command)
@@ -66,7 +70,6 @@ static void insert(Command *command, Argument *next, Flags flags, Source source,
     EACH (flag, flags) {
         Argument *argument = NEW(Argument);
         *argument = (Argument){.flag = *flag, .source = source, .within = file};
-        command->has[flag->option->kind] = true;
         if (next)
             TAILQ_INSERT_BEFORE(next, argument, link);
         else

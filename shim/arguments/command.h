@@ -34,7 +34,6 @@ typedef struct {
     bool opaque;       /* malformed, or partly in a file that cannot be read: not to be changed */
     bool has_brackets; /* in a variable or file, where their meaning depends on the dialect */
     bool edited;
-    bool has[OPTION_KINDS];
     VECTOR(Change) changes;
 } Command;
 
@@ -62,6 +61,7 @@ Problem *command_reread_for(Command *command, int cuda_major);
 
 /* The last one, which is the one that nvcc obeys; or NULL. */
 Argument *command_last(const Command *command, OptionKind kind);
+bool command_has(const Command *command, OptionKind kind);
 /* True when build systems may parse its stderr. */
 bool command_is_probe(const Command *command);
 /* True when nvcc only prints an answer. */

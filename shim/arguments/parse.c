@@ -55,7 +55,6 @@ static Problem *add_argument(Parser *parser, Flag flag, Source source, Argument 
     Argument *argument = NEW(Argument);
     *argument = (Argument){.flag = flag, .source = source, .within = within};
     TAILQ_INSERT_TAIL(&command->arguments, argument, link);
-    command->has[flag.option->kind] = true;
     command->opaque |= flag.option->has_value && !flag.value;
     if (flag.option->kind != OPTION_FILE)
         return NULL;

@@ -1,9 +1,9 @@
 #include "shim/cli/context.h"
 
 #include "shim/base/path.h"
-#include "shim/launch/announce.h"
-#include "shim/launch/prepare.h"
-#include "shim/reach/door.h"
+#include "shim/call/announce.h"
+#include "shim/call/prepare.h"
+#include "shim/cuda_root/door.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "shim/cli/cli.h"
-#include "shim/select/select.h"
+#include "shim/context/select.h"
 
 typedef struct {
     Settings settings;

@@ -5,8 +5,8 @@
 #include "shim/base/quote.h"
 #include "shim/base/self.h"
 #include "shim/cli/cli.h"
-#include "shim/select/python.h"
-#include "shim/select/torch.h"
+#include "shim/pytorch/python.h"
+#include "shim/pytorch/torch.h"
 
 #include <errno.h>
 #include <unistd.h>

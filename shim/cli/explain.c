@@ -2,11 +2,11 @@
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
 #include "shim/base/self.h"
+#include "shim/call/plan.h"
+#include "shim/call/real_call.h"
 #include "shim/cli/context.h"
 #include "shim/cli/output.h"
-#include "shim/launch/plan.h"
-#include "shim/launch/real_call.h"
-#include "shim/reach/fingerprint.h"
+#include "shim/context/fingerprint.h"
 
 #include <stdio.h>
 

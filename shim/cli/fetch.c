@@ -4,7 +4,7 @@
 #include "shim/cli/context.h"
 #include "shim/fetch/source.h"
 #include "shim/fetch/store.h"
-#include "shim/machine/suitability.h"
+#include "shim/host/policy.h"
 #include "shim/toolkit/layout.h"
 
 #include <stdio.h>

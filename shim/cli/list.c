@@ -2,7 +2,7 @@
 #include "shim/base/quote.h"
 #include "shim/cli/context.h"
 #include "shim/cli/output.h"
-#include "shim/reach/door.h"
+#include "shim/cuda_root/door.h"
 #include "shim/toolkit/layout.h"
 
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* `log`: the journal. */
+#include "shim/base/journal.h"
 #include "shim/base/quote.h"
 #include "shim/cli/cli.h"
 #include "shim/cli/output.h"
-#include "shim/launch/journal.h"
 
 #include <stdio.h>
 

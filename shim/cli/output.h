@@ -2,7 +2,7 @@
 #pragma once
 
 #include "shim/base/report.h"
-#include "shim/select/torch.h"
+#include "shim/pytorch/torch.h"
 #include "shim/toolkit/toolkit.h"
 
 #include <jansson.h>

@@ -3,8 +3,8 @@
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
 #include "shim/cli/context.h"
-#include "shim/reach/environment.h"
-#include "shim/select/python.h"
+#include "shim/context/environment.h"
+#include "shim/pytorch/python.h"
 
 #include <errno.h>
 #include <stdio.h>

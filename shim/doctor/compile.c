@@ -2,9 +2,9 @@
 #include "shim/base/child.h"
 #include "shim/base/path.h"
 #include "shim/base/state.h"
+#include "shim/cuda_root/view.h"
+#include "shim/cure/hints.h"
 #include "shim/doctor/doctor.h"
-#include "shim/launch/hints.h"
-#include "shim/reach/view.h"
 
 enum { COMPILE_SECONDS = 180, SHOWN_LINES = 4 };
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "shim/cli/context.h"
-#include "shim/machine/compiler.h"
-#include "shim/machine/gpu.h"
+#include "shim/host/compiler.h"
+#include "shim/system/gpu.h"
 
 typedef struct {
     const char *id; /* for scripts */

@@ -28,7 +28,7 @@ void examine(Exam *exam)
     check_torch(exam);
     if (!unreadable)
         check_toolkit(exam);
-    exam->machine = machine_detect(exam->toolkit);
+    exam->machine = machine_detect(exam->toolkit ? exam->toolkit->root : NULL);
     if (exam->toolkit)
         check_host_compiler(exam);
     check_reach(exam);

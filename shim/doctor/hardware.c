@@ -1,7 +1,7 @@
 /* Checks that what is built can run on this machine's GPUs and driver. */
 #include "shim/base/quote.h"
 #include "shim/doctor/doctor.h"
-#include "shim/reach/arch_list.h"
+#include "shim/pytorch/arch_list.h"
 #include "shim/rewrite/targets.h"
 
 /* The newest PyTorch on PyPI that is built for each CUDA release or an older one. */

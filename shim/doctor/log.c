@@ -1,6 +1,6 @@
 /* Reads a failed build's log. */
+#include "shim/cure/hints.h"
 #include "shim/doctor/doctor.h"
-#include "shim/launch/hints.h"
 
 static void add_targets_in(const char *text, Strings *targets)
 {

@@ -1,11 +1,11 @@
 /* Checks of PyTorch, the toolkit and the host compiler. */
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
+#include "shim/call/host.h"
+#include "shim/context/cache.h"
 #include "shim/doctor/doctor.h"
-#include "shim/launch/host.h"
-#include "shim/machine/suitability.h"
-#include "shim/reach/cache.h"
-#include "shim/select/python.h"
+#include "shim/host/policy.h"
+#include "shim/pytorch/python.h"
 #include "shim/toolkit/layout.h"
 
 static const char *torch_title(const Torch *torch)
@@ -149,7 +149,7 @@ void check_host_compiler(Exam *exam)
         compiler = asked ? compiler_named(asked) : compiler_default(exam->toolkit, false);
     const char *objection =
         compiler ? compiler_objection(compiler, exam->toolkit) : "no C++ compiler is installed";
-    if (compiler && compiler_works(compiler) && command.has[OPTION_ANY_HOST_COMPILER])
+    if (compiler && compiler_works(compiler) && command_has(&command, OPTION_ANY_HOST_COMPILER))
         objection = NULL;
     const Compiler *suited = objection ? compiler_suited(exam->toolkit, compiler) : compiler;
     if (!objection || (suited && settings_are(settings, KEY_HOST_COMPILER, "auto"))) {

@@ -3,8 +3,8 @@
 #include "shim/base/file.h"
 #include "shim/base/path.h"
 #include "shim/base/state.h"
-#include "shim/machine/suitability.h"
-#include "shim/reach/view.h"
+#include "shim/cuda_root/view.h"
+#include "shim/host/policy.h"
 #include "shim/toolkit/discover.h"
 
 #include <errno.h>

@@ -40,7 +40,7 @@ Problem *keep_gpu_served(Groups *groups, Codes before, Arch gpu, const Command *
     bool driver_is_older = facts->driver_reads.major &&
                            version_compare(facts->driver_reads, facts->toolkit->version) < 0;
     if (!ptx || !driver_is_older || codes_best_for(after, CODE_MACHINE, gpu.number) ||
-        command->has[OPTION_PTX] || command->has[OPTION_CUBIN])
+        command_has(command, OPTION_PTX) || command_has(command, OPTION_CUBIN))
         return NULL;
     Arch own = {gpu.number, ptx->arch.suffix == 'a' ? 'a' : 0};
     if (!toolkit_supports(facts->toolkit, own))

@@ -56,7 +56,7 @@ static Codes codes_for(Codes asked, Arch gpu, const Toolkit *toolkit)
 static void name_targets(const Command *command, Groups *groups, const TargetFacts *facts,
                          const char *reason)
 {
-    bool takes_one = command->has[OPTION_PTX] || command->has[OPTION_CUBIN];
+    bool takes_one = command_has(command, OPTION_PTX) || command_has(command, OPTION_CUBIN);
     Codes codes = {0};
     EACH (gpu, facts->only) {
         Arch arch = {gpu->number, gpu->suffix};
@@ -103,7 +103,7 @@ void narrow_targets(Command *command, Groups *groups, const TargetFacts *facts)
         name_targets(command, groups, facts, reason);
         return;
     }
-    if (command->has[OPTION_PTX] || command->has[OPTION_CUBIN])
+    if (command_has(command, OPTION_PTX) || command_has(command, OPTION_CUBIN))
         return;
     EACH (gpu, facts->only) {
         Codes own = codes_for(asked, *gpu, facts->toolkit);

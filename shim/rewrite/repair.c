@@ -95,7 +95,7 @@ static Problem *repair_group(Group *group, const Command *command, const TargetF
         if (!code_substitute(&code, toolkit)) {
             if (code_is_specific(*asked))
                 *specific = lacking_arch(*asked, toolkit);
-        } else if (code.kind != asked->kind && command->has[OPTION_CUBIN]) {
+        } else if (code.kind != asked->kind && command_has(command, OPTION_CUBIN)) {
             return naming_a_toolkit_for(problem_new("%s, and a cubin cannot hold PTX", reason),
                                         asked->arch, toolkit);
         } else {
@@ -154,7 +154,7 @@ static Problem *refill(Groups groups, const Command *command, const Toolkit *too
                         version_text(toolkit->version), arch_name("sm_", specific)),
             specific, toolkit);
     Codes codes = made(shorthand_codes(lowest_target(toolkit)));
-    codes.count -= command->has[OPTION_CUBIN];
+    codes.count -= command_has(command, OPTION_CUBIN);
     group_set(group, codes, "no other target is left");
     return NULL;
 }
@@ -201,7 +201,7 @@ Problem *rewrite_targets(Command *command, const TargetFacts *facts)
     if (may_repair(facts->toolkit, facts->settings))
         EACH (group, groups)
             problem = problem ? problem : repair_group(group, command, facts, &specific);
-    drop_repeats(groups, command->has[OPTION_PTX]);
+    drop_repeats(groups, command_has(command, OPTION_PTX));
     problem = problem ? problem : refill(groups, command, facts->toolkit, specific);
     if (first_changed(groups))
         EACH (gpu, facts->gpus)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "shim/arguments/command.h"
-#include "shim/toolkit/arch.h"
+#include "shim/system/arch.h"
 
 typedef enum { CODE_MACHINE, CODE_PTX, CODE_LTO } CodeKind;
 

@@ -1,7 +1,7 @@
 /* One CUDA toolkit: where its parts lie, and what it can do. */
 #pragma once
 
-#include "shim/toolkit/arch.h"
+#include "shim/system/arch.h"
 
 #define RUNTIME_HEADER "cuda_runtime_api.h"
 

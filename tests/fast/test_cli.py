@@ -31,7 +31,7 @@ def test_every_key_has_a_place_in_the_manual(machine):
     manual = machine.run("man", "-M", machine.door / "share/man", "5", "nvccrc").stdout
     reference = (ROOT / "docs/settings.md").read_text()
     assert (
-        len(keys) == 17 and [k for k in keys if k not in manual or f"`{k}`" not in reference] == []
+        len(keys) == 22 and [k for k in keys if k not in manual or f"`{k}`" not in reference] == []
     )
 
 

@@ -1,5 +1,5 @@
 /* torch/version.py and TORCH_CUDA_ARCH_LIST. */
-#include "shim/reach/arch_list.h"
+#include "shim/pytorch/arch_list.h"
 #include "tests/fuzz/fuzz.h"
 
 void fuzz(const char *text, size_t size)

@@ -1,7 +1,7 @@
 /* What nvcc, its headers, a host compiler, nvidia-smi and a failed build say. */
-#include "shim/launch/hints.h"
-#include "shim/machine/compiler.h"
-#include "shim/machine/gpu.h"
+#include "shim/cure/hints.h"
+#include "shim/host/compiler.h"
+#include "shim/system/gpu.h"
 #include "shim/toolkit/answers.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -5,8 +5,8 @@
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
 #include "shim/base/state.h"
-#include "shim/machine/gpu.h"
-#include "shim/select/torch.h"
+#include "shim/pytorch/torch.h"
+#include "shim/system/gpu.h"
 #include "shim/toolkit/answers.h"
 
 #include <signal.h>

@@ -1,0 +1,94 @@
+#include "shim/context/match.h"
+
+#include "shim/base/state.h"
+#include "shim/toolkit/layout.h"
+
+#include <limits.h>
+
+enum { UNFIT = INT_MAX, SPAN = 1000 };
+
+static Strings search_of(const Settings *settings)
+{
+    const Setting *search = settings->chosen[KEY_SEARCH];
+    return search ? search->words : STRINGS("default");
+}
+
+Toolkits installed_toolkits(const Settings *settings, const Torch *torch)
+{
+    return discover_toolkits(search_of(settings), torch_site(torch));
+}
+
+/* Lower is better: the exact release, then the nearest newer, then the nearest older. */
+static int distance(const Wish *wish, Version version)
+{
+    Version wanted = wish->version;
+    if (!wanted.major)
+        return -(version.major % SPAN * SPAN + version.minor);
+    if (version.major != wanted.major)
+        return UNFIT;
+    if (wanted.minor == ANY_MINOR)
+        return -version.minor;
+    if (version.minor != wanted.minor && wish->exact)
+        return UNFIT;
+    return version.minor >= wanted.minor ? version.minor - wanted.minor
+                                         : SPAN + wanted.minor - version.minor;
+}
+
+static Toolkit *best_by_headers(const Wish *wish, Toolkits toolkits)
+{
+    Toolkit *best = NULL;
+    int best_distance = UNFIT;
+    EACH (each, toolkits) {
+        Toolkit *toolkit = *each;
+        int own = toolkit->defect ? UNFIT : distance(wish, toolkit->version);
+        if (own < best_distance || (best && own == best_distance && layout_missing_part(best) &&
+                                    !layout_missing_part(toolkit))) {
+            best = toolkit;
+            best_distance = own;
+        }
+    }
+    return best;
+}
+
+static void note_candidates(const Wish *wish, Toolkits toolkits, const Toolkit *winner)
+{
+    EACH (each, toolkits) {
+        const Toolkit *toolkit = *each;
+        const char *verdict = toolkit->defect;
+        if (toolkit == winner)
+            verdict = "selected";
+        else if (!verdict && distance(wish, toolkit->version) == UNFIT)
+            verdict = CONCAT("it is not ", version_text(wish->version));
+        note(CANDIDATE, "candidate %s: %s", toolkit_title(toolkit),
+             verdict ? verdict : "another fits as well or better");
+    }
+}
+
+/*
+ * A build's compiles all ask the same, so an exact match is remembered. Its version probe looks
+ * afresh, and so sees what has been installed since.
+ */
+Toolkit *match_toolkit(const Wish *wish, Toolkits *found)
+{
+    const char *key =
+        digest(STRINGS(version_text(wish->version),
+                       discover_inputs(search_of(wish->settings), torch_site(wish->torch))));
+    const char *name = CONCAT("match-", slice(key, 2));
+    Strings remembered = cache_load(name);
+    const char *earlier =
+        remembered.count == 2 && same(remembered.at[0], key) ? remembered.at[1] : NULL;
+    Toolkit *toolkit = NULL;
+    if (earlier && !wish->afresh && !settings_are(wish->settings, KEY_VERBOSE, "2"))
+        toolkit = toolkit_open(earlier);
+    if (toolkit && !toolkit->defect && version_compare(toolkit->version, wish->version) == 0)
+        return toolkit;
+
+    *found = installed_toolkits(wish->settings, wish->torch);
+    while ((toolkit = best_by_headers(wish, *found)) && !toolkit_ask(toolkit))
+        continue;
+    note_candidates(wish, *found, toolkit);
+    if (toolkit && version_compare(toolkit->version, wish->version) == 0 &&
+        !same(earlier, toolkit->nvcc))
+        cache_store(name, STRINGS(key, toolkit->nvcc));
+    return toolkit;
+}

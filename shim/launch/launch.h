@@ -1,6 +1,0 @@
-/* Runs a plan: by exec, or by waiting when a failure may be retried without the half macros. */
-#pragma once
-
-#include "shim/launch/plan.h"
-
-noreturn void launch(Plan *plan);

@@ -1,0 +1,125 @@
+#include "shim/pytorch/python.h"
+
+#include "shim/base/file.h"
+#include "shim/base/path.h"
+
+const char *python_at(const char *path)
+{
+    return find_program(is_folder(path) ? path_join(path, "bin/python") : path);
+}
+
+/* "python3.11" when a name holds the version, else a glob for any. */
+static const char *library_name(const char *program)
+{
+    const char *name = path_name(program ? program : "");
+    return matches_any(name, "python3.[0-9]*") && only_holds(name, LETTERS DIGITS ".") ? name
+                                                                                       : "python3*";
+}
+
+static void add_prefix(Strings *folders, const char *prefix, const char *library)
+{
+    Strings found = path_expand(prefix, CONCAT("local/lib*/", library, "/*-packages"));
+    strings_extend(&found, path_expand(prefix, CONCAT("lib*/", library, "/*-packages")));
+    strings_extend(&found, path_expand(prefix, "lib/python3/dist-packages"));
+    EACH (folder, found) {
+        /* lib64 and conda's lib/python3.1 are often links to the same place. */
+        const char *real = path_real(*folder);
+        if (real)
+            strings_add_once(folders, real);
+    }
+}
+
+/* `real` is the interpreter behind `program`, which in a venv lies elsewhere. */
+static Strings package_folders(const char *program, const char *real, const char *python_path)
+{
+    Strings folders = {0}, entries = split(python_path, ":");
+    EACH (entry, entries)
+        if (**entry == '/')
+            PUSH(folders, *entry);
+    const char *library = library_name(real), *prefix = path_prefix(program);
+    const char *venv = file_text(path_join(prefix, "pyvenv.cfg"), MIB);
+    if (venv) {
+        add_prefix(&folders, prefix, library);
+        if (!strstr(lower(venv), "include-system-site-packages = true"))
+            return folders;
+    }
+    const char *home = home_folder();
+    if (home && !variable("PYTHONNOUSERSITE") && !strchr(library, '*'))
+        add_prefix(&folders, path_join(home, ".local"), library);
+    if (real)
+        add_prefix(&folders, path_prefix(real), library);
+    if (!venv)
+        add_prefix(&folders, prefix, library);
+    return folders;
+}
+
+Strings python_package_folders(const char *program)
+{
+    return package_folders(program, path_real(program), variable("PYTHONPATH"));
+}
+
+/* /proc/PID/exe names the base Python; only argv[0] tells the venv. */
+Strings python_process_package_folders(const Process *process)
+{
+    Strings arguments = process_arguments(process);
+    const char *real = process_link(process, "exe"), *folder = process_link(process, "cwd");
+    const char *program = arguments.at ? arguments.at[0] : "";
+    if (strchr(program, '/'))
+        program = path_from(folder ? folder : "/", program);
+    else
+        program = find_program_in(search_folders(process_variable(process, "PATH")), program);
+    program = program ? program : real;
+    if (!program)
+        return (Strings){0};
+    return package_folders(program, real, process_variable(process, "PYTHONPATH"));
+}
+
+Strings python_pip_overlay(void)
+{
+    Strings folders = {0}, entries = path_folders();
+    EACH (entry, entries) {
+        const char *overlay = strstr(*entry, "/overlay/");
+        if (overlay && strstr(*entry, "/pip-build-env-") && !folders.count) {
+            const char *root = slice(*entry, (size_t)(overlay - *entry));
+            add_prefix(&folders, path_join(root, "overlay"), "python3*");
+            add_prefix(&folders, path_join(root, "normal"), "python3*");
+            PUSH(folders, root); /* marks isolation even while nothing is installed */
+        }
+    }
+    return folders;
+}
+
+/* pyenv's shims are scripts that choose a Python by these rules. */
+static const char *behind_pyenv(const char *program)
+{
+    const char *root = path_prefix(program), *version = variable("PYENV_VERSION");
+    for (const char *folder = working_folder(); !version && folder && !same(folder, "/");
+         folder = path_parent(folder))
+        version = file_text(path_join(folder, ".python-version"), KIB);
+    Strings names = split(version ? version : file_text(path_join(root, "version"), KIB), ": \r\n");
+    if (!names.at || !only_holds(names.at[0], LETTERS DIGITS "._-") || *names.at[0] == '.')
+        return "/usr/bin/python3";
+    return CONCAT(root, "/versions/", names.at[0], "/bin/python");
+}
+
+const char *python_behind(const char *program)
+{
+    bool is_python = matches_any(path_name(program), "python* pypy*");
+    if (same(path_name(path_parent(program)), "shims") &&
+        is_folder(path_join(path_prefix(program), "versions")) &&
+        (is_python || after_prefix(path_name(program), "pip")))
+        return behind_pyenv(program);
+    if (is_python)
+        return program;
+    const char *head = file_head(program, KIB).text;
+    if (!head || !after_prefix(head, "#!"))
+        return NULL;
+    /* With a long path or spaces in it, pip writes a shell line that names the Python next. */
+    const char *exec = after_marker(head, "\n'''exec' ");
+    const char *line = exec ? exec : head + 2;
+    Strings words = split(slice(line, strcspn(line, "\n")), strchr("\"'", *line) ? "\"'" : " \t");
+    EACH (word, words)
+        if (matches_any(path_name(*word), "python* pypy*"))
+            return find_program(*word);
+    return NULL;
+}
