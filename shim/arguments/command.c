@@ -16,6 +16,8 @@ bool command_has(const Command *command, OptionKind kind)
 
 bool command_is_query(const Command *command)
 {
+    if (command->driver == DRIVER_CXX && !command_has(command, OPTION_INPUT))
+        return true;
     return command_has(command, OPTION_VERSION) || command_has(command, OPTION_QUERY);
 }
 
@@ -43,10 +45,33 @@ Strings command_include_folders(const Command *command)
             continue;
         PUSH(folders, value);
         /* It may also be a list, or stand in quotes. */
-        if (strpbrk(value, ",\""))
+        if (command->driver == DRIVER_NVCC && strpbrk(value, ",\""))
             strings_extend(&folders, split(value, ",\""));
     }
     return folders;
+}
+
+Command *command_copy(const Command *command)
+{
+    Command *copy = NEW(Command);
+    *copy = *command;
+    TAILQ_INIT(&copy->arguments);
+    /* An options file stands ahead of what it holds, so the files still open form a chain. */
+    const Argument *last = NULL;
+    Argument *twin = NULL;
+    EACH_ARGUMENT (argument, command) {
+        for (; last && last != argument->within; last = last->within)
+            twin = twin->within;
+        Argument *next = NEW(Argument);
+        *next = (Argument){argument->flag, argument->source, twin, argument->inlined};
+        TAILQ_INSERT_TAIL(&copy->arguments, next, link);
+        last = argument;
+        twin = next;
+    }
+    copy->changes = (__typeof__(copy->changes)){0};
+    EACH (change, command->changes)
+        PUSH(copy->changes, *change);
+    return copy;
 }
 
 void command_inline_variables(Command *command)
@@ -75,6 +100,18 @@ static void insert(Command *command, Argument *next, Flags flags, Source source,
         else
             TAILQ_INSERT_TAIL(&command->arguments, argument, link);
     }
+}
+
+void command_inline_files(Command *command)
+{
+    EACH_ARGUMENT (argument, command)
+        if (argument->flag.option->kind == OPTION_FILE)
+            mark_edited(command, argument->source, argument);
+}
+
+void command_insert(Command *command, Argument *next, Flags flags)
+{
+    insert(command, next, flags, next->source, next->within);
 }
 
 void command_replace(Command *command, Argument *argument, Flags flags)
@@ -107,16 +144,54 @@ void command_record(Command *command, const char *before, const char *after, con
     PUSH(command->changes, {before, after, reason});
 }
 
-Strings command_words(const Command *command)
+/* The flag as a line of an options file; NULL when it would not read back the same. */
+static const char *as_file_line(const Command *command, Flag flag)
+{
+    Strings words = {0}, again = {0};
+    flag_append_words(flag, &words);
+    const char *line = "";
+    EACH (word, words)
+        line =
+            CONCAT(line, "\"", replace_all(replace_all(*word, "\\", "\\\\"), "\"", "\\\""), "\"\n");
+    bool is_same =
+        command->driver == DRIVER_CXX || (words_of_options_file(line, command->dialect, &again) &&
+                                          same(digest(words), digest(again)));
+    return is_same ? line : NULL;
+}
+
+static void add_file(const Command *command, Text *lines, FileWriter *write, Strings *words)
+{
+    if (lines->count)
+        PUSH(*words,
+             CONCAT(command->driver == DRIVER_CXX ? "@" : "--options-file=", write(lines->at)));
+    *lines = (Text){0};
+}
+
+Strings command_words_in_files(const Command *command, FileWriter *write)
 {
     if (!command->edited)
         return command->original;
     Strings words = {0};
-    EACH_ARGUMENT (argument, command)
-        if ((argument->source == FROM_LINE || command->inlined[argument->source]) &&
-            (!argument->within || argument->within->inlined) && !argument->inlined)
+    Text lines = {0};
+    EACH_ARGUMENT (argument, command) {
+        if ((argument->source != FROM_LINE && !command->inlined[argument->source]) ||
+            (argument->within && !argument->within->inlined) || argument->inlined)
+            continue;
+        const char *line = write && argument->within ? as_file_line(command, argument->flag) : NULL;
+        if (line) {
+            text_append(&lines, line);
+        } else {
+            add_file(command, &lines, write, &words);
             flag_append_words(argument->flag, &words);
+        }
+    }
+    add_file(command, &lines, write, &words);
     return words;
+}
+
+Strings command_words(const Command *command)
+{
+    return command_words_in_files(command, NULL);
 }
 
 Strings command_spent_variables(const Command *command)

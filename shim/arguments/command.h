@@ -1,7 +1,7 @@
 /*
- * One nvcc command as nvcc sees it: NVCC_PREPEND_FLAGS, the command line and NVCC_APPEND_FLAGS,
- * with the options files opened in place. A variable or file in which something changes moves onto
- * the command line; all others stay where they are.
+ * One command as its compiler sees it: the command line, for nvcc between NVCC_PREPEND_FLAGS and
+ * NVCC_APPEND_FLAGS, with the options files opened in place. A variable or file in which something
+ * changes moves onto the command line; all others stay where they are.
  */
 #pragma once
 
@@ -28,11 +28,13 @@ typedef struct {
 
 typedef struct {
     TAILQ_HEAD(Arguments, Argument) arguments;
+    Driver driver;
+    Dialect dialect;
     Strings original;
     bool inlined[SOURCES];
-    bool straddles;    /* an option takes its value from the next source */
-    bool opaque;       /* malformed, or partly in a file that cannot be read: not to be changed */
-    bool has_brackets; /* in a variable or file, where their meaning depends on the dialect */
+    bool straddles; /* an option takes its value from the next source */
+    bool opaque;    /* malformed, or partly in a file that cannot be read: not to be changed */
+    bool depends_on_dialect;
     bool edited;
     VECTOR(Change) changes;
 } Command;
@@ -45,6 +47,7 @@ typedef struct {
     const char *prepend, *append;
     FileReader *read_file; /* NULL to open none */
     Dialect dialect;
+    Driver driver;
 } CommandInput;
 
 extern const char *const source_variables[SOURCES];
@@ -52,6 +55,9 @@ extern const char *const source_variables[SOURCES];
 Problem *command_parse(Command *command, CommandInput input);
 /* command_parse with this process's variables and real files. */
 Problem *command_read(Command *command, Strings line);
+Problem *command_read_for(Driver driver, Command *command, Strings line);
+/* Editing the copy leaves the original as it is. */
+Command *command_copy(const Command *command);
 /* Reads an unedited command again, if the selected release reads it otherwise. */
 Problem *command_reread_for(Command *command, int cuda_major);
 
@@ -64,7 +70,7 @@ Argument *command_last(const Command *command, OptionKind kind);
 bool command_has(const Command *command, OptionKind kind);
 /* True when build systems may parse its stderr. */
 bool command_is_probe(const Command *command);
-/* True when nvcc only prints an answer. */
+/* True when the compiler only prints an answer. */
 bool command_is_query(const Command *command);
 /* The first CUDA source file, or NULL. */
 const char *command_cuda_source(const Command *command);
@@ -77,10 +83,17 @@ void command_set_value(Command *command, Argument *argument, const char *value);
 void command_remove(Command *command, Argument *argument);
 /* Adds to the end of the command line. */
 void command_append(Command *command, Flags flags);
+/* Adds ahead of `next`. */
+void command_insert(Command *command, Argument *next, Flags flags);
 void command_inline_variables(Command *command);
+void command_inline_files(Command *command);
 void command_record(Command *command, const char *before, const char *after, const char *reason);
 
 /* The command line to give nvcc, and the variables that must be unset with it. */
 Strings command_words(const Command *command);
+/* The same, but what came out of options files goes back into new ones, whose paths `write` gives.
+ */
+typedef const char *FileWriter(const char *text);
+Strings command_words_in_files(const Command *command, FileWriter *write);
 Strings command_spent_variables(const Command *command);
 const char *change_text(const Change *change);

@@ -1,5 +1,7 @@
 #include "shim/arguments/options.h"
 
+#include "shim/arguments/cxx_options.h"
+
 #define VALUE .has_value = true
 #define HARMLESS .harmless = true
 
@@ -9,7 +11,7 @@ static const Option options[] = {
     {"include-path", "I", OPTION_INCLUDE_PATH, VALUE, HARMLESS},
     {"undefine-macro", "U", VALUE, HARMLESS},
     {"library", "l", VALUE, HARMLESS},
-    {"library-path", "L", VALUE, HARMLESS},
+    {"library-path", "L", OPTION_LIBRARY_PATH, VALUE, HARMLESS},
     {"optimize", "O", VALUE, HARMLESS},
     {"threads", "t", OPTION_THREADS, VALUE, HARMLESS},
     {"output-file", "o", OPTION_OUTPUT, VALUE},
@@ -17,8 +19,8 @@ static const Option options[] = {
     {"gpu-architecture", "arch", OPTION_ARCH, VALUE, HARMLESS},
     {"gpu-code", "code", OPTION_CODE, VALUE, HARMLESS},
     {"system-include", "isystem", OPTION_INCLUDE_PATH, VALUE, HARMLESS},
-    {"pre-include", "include", VALUE, HARMLESS},
-    {"std", "std", VALUE, HARMLESS},
+    {"pre-include", "include", OPTION_PRE_INCLUDE, VALUE, HARMLESS},
+    {"std", "std", OPTION_STANDARD, VALUE, HARMLESS},
     {"x", "x", OPTION_LANGUAGE, VALUE},
     {"options-file", "optf", OPTION_FILE, VALUE},
     {"compiler-bindir", "ccbin", OPTION_HOST_COMPILER, VALUE},
@@ -180,30 +182,21 @@ Flag flag_read(const char *word, const char *next)
                  : (Flag){option, word, next, next != NULL};
 }
 
+Flag flag_read_for(Driver driver, const char *word, const char *next)
+{
+    return driver == DRIVER_CXX ? cxx_flag_read(word, next) : flag_read(word, next);
+}
+
 Flags flags_read(Strings words)
+{
+    return flags_read_for(DRIVER_NVCC, words);
+}
+
+Flags flags_read_for(Driver driver, Strings words)
 {
     Flags flags = {0};
     for (size_t i = 0; i < words.count; i += 1 + flags.at[flags.count - 1].separate)
-        PUSH(flags, flag_read(words.at[i], i + 1 < words.count ? words.at[i + 1] : NULL));
+        PUSH(flags,
+             flag_read_for(driver, words.at[i], i + 1 < words.count ? words.at[i + 1] : NULL));
     return flags;
-}
-
-Flag flag_with_value(Flag flag, const char *value)
-{
-    if (!flag.separate)
-        flag.word = CONCAT(slice(flag.word, strlen(flag.word) - strlen(flag.value)), value);
-    flag.value = value;
-    return flag;
-}
-
-void flag_append_words(Flag flag, Strings *words)
-{
-    PUSH(*words, flag.word);
-    if (flag.separate)
-        PUSH(*words, flag.value);
-}
-
-const char *flag_text(Flag flag)
-{
-    return flag.separate ? CONCAT(flag.word, " ", flag.value) : flag.word;
 }

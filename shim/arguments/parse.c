@@ -33,13 +33,15 @@ static Problem *open_file(Parser *parser, const char *path, Argument *holder)
                            "name each options file once");
     const char *text = parser->read_file ? parser->read_file(path) : NULL;
     Strings words = {0};
-    parser->command->has_brackets |= text && strchr(text, '[');
-    if (!text || !words_of_options_file(text, parser->dialect, &words)) {
+    Driver driver = parser->command->driver;
+    parser->command->depends_on_dialect |= text && driver == DRIVER_NVCC && strchr(text, '[');
+    if (!text || !(driver == DRIVER_CXX ? words_of_setting(text, &words)
+                                        : words_of_options_file(text, parser->dialect, &words))) {
         parser->command->opaque = true;
         return NULL;
     }
     parser->bytes += strlen(text);
-    Flags flags = flags_read(words);
+    Flags flags = flags_read_for(driver, words);
     Problem *problem = NULL;
     parser->depth++;
     EACH (flag, flags)
@@ -58,7 +60,7 @@ static Problem *add_argument(Parser *parser, Flag flag, Source source, Argument 
     command->opaque |= flag.option->has_value && !flag.value;
     if (flag.option->kind != OPTION_FILE)
         return NULL;
-    Strings paths = split(flag.value, ",");
+    Strings paths = split(flag.value, command->driver == DRIVER_NVCC ? "," : "");
     EACH (path, paths) {
         Problem *problem = open_file(parser, *path, argument);
         if (problem)
@@ -71,13 +73,13 @@ static void add_variable(const Parser *parser, const char *text, Strings *words)
 {
     if (!text)
         return;
-    parser->command->has_brackets |= strchr(text, '[') != NULL;
+    parser->command->depends_on_dialect |= strpbrk(text, "[\\") != NULL;
     parser->command->opaque |= !words_of_variable(text, parser->dialect, words);
 }
 
 Problem *command_parse(Command *command, CommandInput input)
 {
-    *command = (Command){.original = input.line};
+    *command = (Command){.driver = input.driver, .dialect = input.dialect, .original = input.line};
     TAILQ_INIT(&command->arguments);
 
     Parser parser = {command, input.read_file, input.dialect};
@@ -93,7 +95,7 @@ Problem *command_parse(Command *command, CommandInput input)
     size_t i = 0;
     for (Source source = FROM_PREPEND; source < SOURCES; source++)
         while (i < ends[source]) {
-            Flag flag = flag_read(words.at[i], words.at[i + 1]);
+            Flag flag = flag_read_for(input.driver, words.at[i], words.at[i + 1]);
             i += 1 + flag.separate;
             command->straddles |= i > ends[source];
             Problem *problem = add_argument(&parser, flag, source, NULL);
@@ -123,9 +125,17 @@ Problem *command_read(Command *command, Strings line)
     return read_in(SINCE_CUDA_12, command, line);
 }
 
+Problem *command_read_for(Driver driver, Command *command, Strings line)
+{
+    if (driver == DRIVER_NVCC)
+        return command_read(command, line);
+    return command_parse(command,
+                         (CommandInput){line, .read_file = read_options_file, .driver = driver});
+}
+
 Problem *command_reread_for(Command *command, int cuda_major)
 {
-    if (!command->has_brackets || cuda_major >= 12)
+    if (!command->depends_on_dialect || cuda_major >= 12)
         return NULL;
     return read_in(BEFORE_CUDA_12, command, command->original);
 }

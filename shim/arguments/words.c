@@ -2,7 +2,7 @@
 
 typedef struct {
     const char *spaces, *quotes;
-    bool escapes, keeps_quotes, brackets;
+    bool escapes, keeps_quotes, brackets, guards_quotes;
 } Syntax;
 
 static bool read_words(const char *text, Syntax syntax, Strings *words)
@@ -15,6 +15,9 @@ static bool read_words(const char *text, Syntax syntax, Strings *words)
         for (; *text && (quote || depth || !strchr(syntax.spaces, *text)); text++) {
             if (*text == '\\' && syntax.escapes && quote != '\'' && text[1]) {
                 *out++ = *++text;
+            } else if (syntax.guards_quotes && after_prefix(text, "\\\"")) {
+                *out++ = *text++;
+                *out++ = *text;
             } else if (quote ? *text == quote : strchr(syntax.quotes, *text) != NULL) {
                 quote = (char)(quote ? 0 : *text);
                 if (syntax.keeps_quotes)
@@ -51,7 +54,8 @@ bool words_of_options_file(const char *text, Dialect dialect, Strings *words)
 
 bool words_of_variable(const char *text, Dialect dialect, Strings *words)
 {
-    Syntax syntax = {" \t", "\"", .keeps_quotes = true, .brackets = dialect == BEFORE_CUDA_12};
+    Syntax syntax = {" \t", "\"", .keeps_quotes = true, .brackets = dialect == BEFORE_CUDA_12,
+                     .guards_quotes = dialect == SINCE_CUDA_12};
     return read_words(text, syntax, words);
 }
 

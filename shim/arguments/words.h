@@ -3,14 +3,15 @@
 
 #include "shim/base/text.h"
 
-/* Before CUDA 12, square brackets too group and vanish, and they nest. */
+/* Before CUDA 12, square brackets too group and vanish, and they nest; and in a variable
+ * a backslash does not guard a quote. */
 typedef enum { SINCE_CUDA_12, BEFORE_CUDA_12 } Dialect;
 
 /* As nvcc reads an options file: double quotes group and vanish, a backslash escapes. */
 bool words_of_options_file(const char *text, Dialect dialect, Strings *words);
 /* As nvcc reads NVCC_PREPEND_FLAGS: double quotes group and stay, and a newline is a letter. */
 bool words_of_variable(const char *text, Dialect dialect, Strings *words);
-/* As a shell reads a line, with no expansion. */
+/* As a shell reads a line, with no expansion; gcc reads an @file so too. */
 bool words_of_setting(const char *text, Strings *words);
 
 /* Each is false when a quote or bracket is left open. */
