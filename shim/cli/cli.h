@@ -4,10 +4,12 @@
 #include "shim/base/report.h"
 
 typedef enum {
+    CLI_HELP,
     CLI_JSON,
     CLI_CUDA,
     CLI_SHELL,
     CLI_PYTHON,
+    CLI_FETCH,
     CLI_FILE,
     CLI_ALL,
     CLI_MINIMAL,
@@ -23,6 +25,7 @@ typedef struct {
     const char *name;
     const char *value; /* what its value is called; NULL for a plain flag */
     const char *help;  /* NULL hides it */
+    char letter;       /* its short form, if it has one */
 } CliOption;
 
 typedef struct {
@@ -49,6 +52,11 @@ extern const CliCommand cli_commands[];
 
 const CliCommand *cli_command_named(const char *name);
 bool cli_takes(const CliCommand *command, const CliOption *option);
+#define EACH_OPTION(option, command)                                                               \
+    for (const CliOption *option = cli_options; option < cli_options + CLI_OPTIONS; option++)      \
+        if (cli_takes(command, option))
+/* Those that are not hidden, with their dashes. */
+Strings cli_option_names(const CliCommand *command);
 noreturn void cli_unknown_command(const char *name);
 noreturn void cli_usage_error(const Problem *problem);
 

@@ -15,19 +15,10 @@ static const char *command_names(void)
     return join(names, " ");
 }
 
-static const char *option_words(const CliCommand *command)
-{
-    Strings words = STRINGS("--help");
-    for (const CliOption *option = cli_options; option < cli_options + CLI_OPTIONS; option++)
-        if (cli_takes(command, option) && option->help)
-            PUSH(words, CONCAT("--", option->name));
-    return join(words, " ");
-}
-
 static void print_cases(void)
 {
     EACH_COMMAND (command)
-        printf("    %s) choices='%s' ;;\n", command->name, option_words(command));
+        printf("    %s) choices='%s' ;;\n", command->name, join(cli_option_names(command), " "));
 }
 
 static void print_bash(void)
@@ -59,8 +50,8 @@ static void print_fish(void)
     EACH_COMMAND (command) {
         printf("complete -c nvcc-shim -f -n __fish_use_subcommand -a %s -d %s\n", command->name,
                fish_word(command->summary));
-        for (const CliOption *option = cli_options; option < cli_options + CLI_OPTIONS; option++)
-            if (cli_takes(command, option) && option->help)
+        EACH_OPTION (option, command)
+            if (option->help)
                 printf("complete -c nvcc-shim -n '__fish_seen_subcommand_from %s' -l %s%s -d %s\n",
                        command->name, option->name, option->value ? " -r" : "",
                        fish_word(option->help));

@@ -26,10 +26,9 @@ void help_for(const CliCommand *command)
     if (!command->summary)
         return;
     printf("\nnvcc-shim %s: %s.\n%s\n", command->name, command->summary, command->details);
-    if (*command->options)
-        puts("\nOptions:");
-    for (const CliOption *option = cli_options; option < cli_options + CLI_OPTIONS; option++)
-        if (cli_takes(command, option) && option->help)
+    puts("\nOptions:");
+    EACH_OPTION (option, command)
+        if (option->help)
             printf("  --%-15s %s\n", CONCAT(option->name, " ", option->value), option->help);
     printf("\nExamples:\n  %s\n", replace_all(command->examples, "\n", "\n  "));
 }

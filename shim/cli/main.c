@@ -1,10 +1,14 @@
 /* nvcc-shim: reads the command line and hands it to a command. */
+#include "shim/base/quote.h"
 #include "shim/base/spelling.h"
 #include "shim/cli/cli.h"
 
 #include <errno.h>
+#include <getopt.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 void cli_usage_error(const Problem *problem)
 {
@@ -29,54 +33,80 @@ static noreturn void misused(const CliCommand *command, Problem *problem)
     cli_usage_error(problem_fix(problem, "nvcc-shim %s --help", command->name));
 }
 
-static const CliOption *option_of(const CliCommand *command, const char *word)
+/* `rest` are the words from that option on. */
+static noreturn void unknown_option(const CliCommand *command, const char *const *rest)
 {
-    const char *given = same(word, "-y") ? "--yes" : slice(word, strcspn(word, "="));
-    Strings names = {0};
-    for (const CliOption *option = cli_options; option < cli_options + CLI_OPTIONS; option++) {
-        const char *name = CONCAT("--", option->name);
-        if (cli_takes(command, option) && same(given, name))
-            return option;
-        if (cli_takes(command, option) && option->help)
-            PUSH(names, name);
-    }
+    const char *given = slice(*rest, strcspn(*rest, "="));
     Problem *problem = problem_new("%s has no option %s", command->name, given);
-    if (closest(given, names))
-        cli_usage_error(problem_fix(problem, "did you mean '%s'?", closest(given, names)));
+    const char *meant = closest(given, cli_option_names(command));
+    if (meant)
+        cli_usage_error(problem_fix(problem, "did you mean '%s'?", meant));
     if (command->most == ANY_NUMBER)
-        cli_usage_error(
-            problem_fix(problem, "put -- first: nvcc-shim %s -- %s ...", command->name, word));
+        cli_usage_error(problem_fix(problem, "nvcc-shim %s -- %s", command->name,
+                                    shell_line(strings_from(rest))));
     misused(command, problem);
 }
 
-static bool asks_for_help(const char *word)
+/* getopt_long also takes --mi for --minimal and -hls for -h, which would let slips pass. */
+static bool is_spelled_out(const char *word, const CliOption *option)
 {
-    return same(word, "--help") || same(word, "-h");
+    return same(word, (const char[]){'-', option->letter, 0}) ||
+           same(slice(word, strcspn(word, "=")), CONCAT("--", option->name));
 }
 
-static Invocation read_invocation(const CliCommand *command, const char *const *words)
+/* What getopt_long returns for an option. */
+static int code_of(const CliOption *option)
 {
-    Invocation invocation = {0};
-    for (bool options_ended = false; *words; words++) {
-        if (options_ended || **words != '-' || same(*words, "-")) {
-            PUSH(invocation.operands, *words);
-            options_ended |= command->most == ANY_NUMBER;
-        } else if (same(*words, "--")) {
-            options_ended = true;
-        } else if (asks_for_help(*words)) {
-            help_for(command);
-            exit(0);
-        } else {
-            const CliOption *option = option_of(command, *words);
-            const char *value = after_marker(*words, "=");
-            if (option->value && !value)
-                value = *++words;
-            if (option->value ? !value || !*value || same(value, "--") : value != NULL)
-                misused(command, problem_new("--%s takes %s", option->name,
-                                             option->value ? "a value" : "no value"));
-            invocation.options[option - cli_options] = value ? value : "";
-        }
+    return option->letter ? option->letter : UCHAR_MAX + 1 + (int)(option - cli_options);
+}
+
+/* Takes in what getopt_long `found` in the first of `words`. */
+static void take_option(const CliCommand *command, int found, const char *const *words,
+                        Invocation *invocation)
+{
+    bool is_misused = found == '?' || found == ':';
+    const CliOption *option = NULL;
+    EACH_OPTION (own, command)
+        if (code_of(own) == (is_misused ? optopt : found) && is_spelled_out(*words, own))
+            option = own;
+    if (!option)
+        unknown_option(command, words);
+    if (is_misused || (option->value && (!*optarg || same(optarg, "--"))))
+        misused(command,
+                problem_new("--%s takes %s", option->name, option->value ? "a value" : "no value"));
+    if (option == &cli_options[CLI_HELP]) {
+        help_for(command);
+        exit(0);
     }
+    invocation->options[option - cli_options] = option->value ? optarg : "";
+}
+
+/* The first word is the command's name. */
+static Invocation read_invocation(const CliCommand *command, Strings words)
+{
+    enum { OPERAND = 1 };
+    /* The - keeps the words in their order, and the : leaves the messages to us. */
+    const char *letters = "-:";
+    VECTOR(struct option) known = {0};
+    EACH_OPTION (option, command) {
+        PUSH(known, {option->name, option->value ? required_argument : no_argument, NULL,
+                     code_of(option)});
+        letters = CONCAT(letters, (const char[]){option->letter, 0});
+    }
+    Invocation invocation = {0};
+    while (command->most != ANY_NUMBER || !invocation.operands.count) {
+        const char *const *next = words.at + optind;
+        int found = getopt_long((int)words.count, (char *const *)words.at, letters, known.at, NULL);
+        if (found == -1)
+            break;
+        if (found == OPERAND)
+            PUSH(invocation.operands, optarg);
+        else
+            take_option(command, found, next, &invocation);
+    }
+    for (const char *const *word = words.at + optind; *word; word++)
+        PUSH(invocation.operands, *word);
+
     int count = (int)invocation.operands.count;
     if (count < command->fewest)
         misused(command, problem_new("%s needs %s", command->name, command->operands));
@@ -88,7 +118,7 @@ static Invocation read_invocation(const CliCommand *command, const char *const *
 
 static int dispatch(const char *const *words)
 {
-    if (!*words || asks_for_help(*words)) {
+    if (!*words || same(*words, "--help") || same(*words, "-h")) {
         help_overview();
         return *words ? 0 : USAGE_STATUS;
     }
@@ -99,14 +129,22 @@ static int dispatch(const char *const *words)
     const CliCommand *command = cli_command_named(*words);
     if (!command)
         cli_unknown_command(*words);
-    Invocation invocation = read_invocation(command, words + 1);
+    Invocation invocation = read_invocation(command, strings_from(words));
     return command->run(&invocation);
+}
+
+/* At exit, since commands end in many places. An earlier flush that failed has left no cause. */
+static void check_output(void)
+{
+    const char *cause = fflush(stdout) != 0 ? CONCAT(": ", strerror(errno)) : "";
+    if (ferror(stdout)) {
+        say("cannot write the output%s", cause);
+        _exit(1);
+    }
 }
 
 int main(int argc, char **argv)
 {
-    int status = dispatch((const char *const *)argv + (argc > 0));
-    if (fflush(stdout) != 0)
-        stop(problem_new("cannot write the output: %s", strerror(errno)));
-    return status;
+    atexit(check_output);
+    return dispatch((const char *const *)argv + (argc > 0));
 }

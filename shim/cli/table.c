@@ -2,29 +2,31 @@
 #include "shim/cli/cli.h"
 
 const CliOption cli_options[CLI_OPTIONS] = {
+    [CLI_HELP] = {"help", NULL, "show this text", 'h'},
     [CLI_JSON] = {"json", NULL, "print JSON"},
     [CLI_CUDA] = {"cuda", "VERSION", "use this toolkit, whatever is pinned"},
     [CLI_SHELL] = {"shell", "NAME", "bash, zsh, sh or fish (default: the calling shell)"},
     [CLI_PYTHON] = {"python", "PYTHON", "this Python or environment (default: the active one)"},
+    [CLI_FETCH] = {"fetch", NULL, "download what this build lacks, without asking"},
     [CLI_FILE] = {"file", "FILE", "write this file (default: .nvccrc in this folder)"},
     [CLI_ALL] = {"all", NULL, "show every entry, not just the last 50"},
     [CLI_MINIMAL] = {"minimal", NULL, "only the compiler and the runtime"},
     [CLI_COMPILER] = {"compiler", NULL, "only a host compiler that suits the toolkit"},
     [CLI_SOURCE] = {"source", "NAME", "conda or nvidia (default: conda where it can serve)"},
     [CLI_MIRROR] = {"mirror", "URL", "a copy of the folder of NVIDIA's archives"},
-    [CLI_YES] = {"yes", NULL, "do not ask first"},
+    [CLI_YES] = {"yes", NULL, "do not ask first", 'y'},
     [CLI_FOR_BUILD] = {"for-build"},
 };
 
 const CliCommand cli_commands[] = {
     {"run", command_run, "run a build with the right toolkit", "-- COMMAND...", 1, ANY_NUMBER,
-     "cuda",
+     "cuda python fetch",
      "Points CUDA_HOME, CUDA_PATH, CUDACXX, PATH and the host compiler at the selected toolkit\n"
      "for this one command, whatever the shell has exported.",
      "nvcc-shim run -- pip install --no-build-isolation .\n"
      "nvcc-shim run --cuda 12.6 -- cmake -B build"},
-    {"env", command_env, "print the same variables for a shell to evaluate", "", 0, 0, "cuda shell",
-     "Evaluating it twice changes nothing.",
+    {"env", command_env, "print the same variables for a shell to evaluate", "", 0, 0,
+     "cuda shell python", "Evaluating it twice changes nothing.",
      "eval \"$(nvcc-shim env)\"\n"
      "nvcc-shim env --shell fish | source"},
     {"enable", command_enable, "let plain pip and JIT builds find the right toolkit", "", 0, 0,
@@ -35,15 +37,15 @@ const CliCommand cli_commands[] = {
      "nvcc-shim enable --python ~/venvs/train"},
     {"disable", command_disable, "remove that import hook", "", 0, 0, "python",
      "To turn the shim itself off, export NVCC_SHIM_DISABLE=1.", "nvcc-shim disable"},
-    {"list", command_list, "list the toolkits that are installed", "", 0, 0, "json",
+    {"list", command_list, "list the toolkits that are installed", "", 0, 0, "json python",
      "Marks the one that a build here would get, and says why any cannot be used.",
      "nvcc-shim list\n"
      "nvcc-shim list --json"},
-    {"which", command_which, "print the real nvcc that a build here would get", "", 0, 0, "cuda",
-     "The path goes to stdout, and on a terminal the reason goes to stderr.",
+    {"which", command_which, "print the real nvcc that a build here would get", "", 0, 0,
+     "cuda python", "The path goes to stdout, and on a terminal the reason goes to stderr.",
      "nvcc-shim which\n"
      "\"$(nvcc-shim which --cuda 12.6)\" --version"},
-    {"pin", command_pin, "fix the toolkit for this folder", "[VERSION]", 0, 1, "file",
+    {"pin", command_pin, "fix the toolkit for this folder", "[VERSION]", 0, 1, "file python",
      "Sets `cuda` in .nvccrc and keeps the rest of the file. With no version it pins the toolkit\n"
      "that suits PyTorch; `torch` undoes a pin.",
      "nvcc-shim pin 12.6\n"
@@ -52,7 +54,7 @@ const CliCommand cli_commands[] = {
      "Records the content of the nearest .nvccrc. Any later edit needs trust again.",
      "nvcc-shim trust"},
     {"fetch", command_fetch, "download a toolkit, without root", "[VERSION]", 0, 1,
-     "minimal compiler source mirror yes for-build",
+     "minimal compiler source mirror yes python for-build",
      "With no version it brings the one that the pin or PyTorch asks for. When no installed host\n"
      "compiler suits the toolkit, it brings one too. NVCC_SHIM_SOURCE and NVCC_SHIM_MIRROR stand\n"
      "for --source and --mirror.",
@@ -64,17 +66,17 @@ const CliCommand cli_commands[] = {
      "nvcc-shim remove 12.6\n"
      "nvcc-shim remove gcc-12"},
     {"doctor", command_doctor, "check this machine, or explain a failed build's log", "[FILE | -]",
-     0, 1, "json",
+     0, 1, "json python",
      "Each problem comes with its fix. The exit status is 0 when a build can succeed; for a log,\n"
      "when no known failure is in it.",
      "nvcc-shim doctor\n"
      "pip install -v . 2>&1 | nvcc-shim doctor -"},
     {"explain", command_explain, "show what nvcc would do with these arguments", "-- ARGUMENT...",
-     1, ANY_NUMBER, "json cuda", "Prints each change with its reason, and compiles nothing.",
+     1, ANY_NUMBER, "json cuda python", "Prints each change with its reason, and compiles nothing.",
      "nvcc-shim explain -- -arch=sm_35 -c kernel.cu"},
     {"log", command_log, "show what the shim changed or refused lately", "", 0, 0, "all json",
      "pip hides the output of a build that succeeds; the journal keeps it.", "nvcc-shim log"},
-    {"door", command_door, "point the front door at the selected toolkit", "", 0, 0, "cuda",
+    {"door", command_door, "point the front door at the selected toolkit", "", 0, 0, "cuda python",
      "The front door is the install folder, whose include and lib64 show one toolkit. A setup.py\n"
      "moves it by itself; a Makefile that reads those folders does not.",
      "nvcc-shim door --cuda 12.6"},
@@ -102,5 +104,14 @@ const CliCommand *cli_command_named(const char *name)
 
 bool cli_takes(const CliCommand *command, const CliOption *option)
 {
-    return matches_any(option->name, command->options);
+    return option == &cli_options[CLI_HELP] || matches_any(option->name, command->options);
+}
+
+Strings cli_option_names(const CliCommand *command)
+{
+    Strings names = {0};
+    EACH_OPTION (option, command)
+        if (option->help)
+            PUSH(names, CONCAT("--", option->name));
+    return names;
 }

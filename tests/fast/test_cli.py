@@ -48,7 +48,19 @@ def test_version(machine):
         ("run", "needs"),
         ("run --cuda", "takes a value"),
         ("run --cuda banana -- true", "bad value"),
-        ("explain -arch=sm_35", "put -- first"),
+        ("explain -arch=sm_35 a;b.cu", "nvcc-shim explain -- -arch=sm_35 'a;b.cu'"),
+        ("explain -hls x", "has no option -hls"),
+        ("list --js", "has no option --js"),
+        ("list --json=1", "takes no value"),
+        ("list -y", "has no option -y"),
+        ("fetch --mi", "has no option --mi"),
+        ("fetch -yy", "has no option -yy"),
+        ("which --cud 12", "did you mean '--cuda'"),
+        ("which --cud", "did you mean '--cuda'"),
+        ("which --cuda=", "takes a value"),
+        ("run --cuda -- true", "takes a value"),
+        ("log --python python3", "has no option --python"),
+        ("list -- --json", "does not take '--json'"),
         ("env --shell csh", "unknown shell"),
         ("fetch twelve", "not a CUDA version"),
     ],
@@ -56,6 +68,28 @@ def test_version(machine):
 def test_usage_errors(machine, words, said):
     result = machine.shim(*words.split(), status=2)
     assert said in result.stderr and result.stdout == ""
+
+
+@pytest.mark.parametrize("strict", [None, "1"])
+def test_options_may_follow_operands_but_end_at_the_command_to_run(machine, strict):
+    machine.toolkit("12.6")
+    machine.env["POSIXLY_CORRECT"] = strict
+    machine.shim("pin", "12.6", "--file=other")
+    assert (machine.work / "other").read_text() == "cuda = 12.6\n"
+    words = ["printf", "%s ", "--help", "--", "--cuda"]
+    assert machine.shim("run", "--cuda", "12.6", *words).stdout == "--help -- --cuda "
+    assert machine.shim("pin", "12.6", "-h").stdout.startswith("Usage: nvcc-shim pin")
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["--help", "--version", "list", "list --json", "list --help", "which", "env", "doctor", "log",
+     "explain -- -c a.cu", "completion bash", "help settings"],
+)  # fmt: skip
+def test_output_that_cannot_be_written_gives_status_1(machine, words):
+    machine.toolkit("12.6")
+    machine.compile("-arch=sm_35")
+    assert "cannot write" in machine.sh(f"nvcc-shim {words} >/dev/full", status=1).stderr
 
 
 def test_explain_is_a_diff_with_reasons_and_runs_nothing(machine):
