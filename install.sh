@@ -11,6 +11,8 @@ usage="usage: install.sh [--prefix DIR] [--no-modify-path] [--uninstall] [--chec
 mark='# added by nvcc-shim'
 source=$(cd "$(dirname "$0")" && pwd)
 prefix=${XDG_DATA_HOME:-${HOME:-}/.local/share}/nvcc-shim
+newline='
+'
 action=install
 modify_path=yes
 
@@ -70,6 +72,8 @@ check_prefix() {
             esac
         fi
     done
+    # The links are made first, so they vouch for the folder of headers.
+    [ ! -e "$prefix/cures" ] || [ -L "$prefix/nvvm" ] || refuse_foreign cures
 }
 
 startup_file() {
@@ -84,15 +88,18 @@ startup_file() {
 # fish reads this line too.
 path_line() { printf 'export PATH=%s:"%s"' "$(quoted "$prefix/bin")" "\$PATH"; }
 
+path_line_numbers() { LC_ALL=C grep -ansxF -e "$(path_line) $mark" -- "$1" | cut -d: -f1; }
+
 offer_path_line() {
     file=$(startup_file)
-    if [ "$modify_path" = yes ] && [ -t 0 ] && ! grep -qsF "$(path_line) $mark" "$file"; then
+    if [ "$modify_path" = yes ] && [ -t 0 ] && [ -z "$(path_line_numbers "$file")" ]; then
         printf 'Put the shim first on PATH in %s? [Y/n] ' "$file" >&2
         read -r answer || answer=no
         case $answer in
         '' | [yY]*)
             mkdir -p "$(dirname "$file")"
-            printf '\n%s %s\n' "$(path_line)" "$mark" >>"$file"
+            [ ! -s "$file" ] || [ "$(tail -c 1 "$file" | wc -l)" = 1 ] || echo >>"$file"
+            printf '%s %s\n' "$(path_line)" "$mark" >>"$file"
             ;;
         esac
     fi
@@ -100,13 +107,23 @@ offer_path_line() {
     printf '  %s\n' "$(path_line)" >&2
 }
 
+# A start-up file is bytes in any encoding, and may be a link, so it is rewritten where it lies.
+# The shorter text goes over the old one, which needs no free space.
 remove_path_line() {
     for file in "$HOME/.bashrc" "$HOME/.profile" "${ZDOTDIR:-$HOME}/.zshrc" \
         "${XDG_CONFIG_HOME:-$HOME/.config}/fish/config.fish"; do
-        if grep -qsxF "$(path_line) $mark" "$file"; then
-            kept=$(grep -vxF "$(path_line) $mark" "$file" || true)
-            printf '%s\n' "$kept" >"$file"
+        deletions=$(path_line_numbers "$file" | sed 's/$/d/')
+        [ -n "$deletions" ] || continue
+        if [ ! -w "$file" ]; then
+            say "cannot write $file, so the line that ends in '$mark' stays in it"
+            continue
         fi
+        kept=$(mktemp)
+        LC_ALL=C sed "$deletions" <"$file" >"$kept" ||
+            fail "cannot write $kept, so $file is unchanged" "delete its line that ends in '$mark'"
+        { cat "$kept" 1<>"$file" && truncate -s "$(wc -c <"$kept")" "$file"; } ||
+            fail "cannot rewrite $file" "cat $(quoted "$kept") >$(quoted "$file")"
+        rm "$kept"
     done
 }
 
@@ -114,7 +131,9 @@ do_install() {
     check_tools
     check_prefix
     case $prefix in
-    *:*) fail "$prefix cannot stand in PATH, because it holds a colon" 'choose another --prefix' ;;
+    *:* | *"$newline"*)
+        fail "$prefix cannot stand in PATH, because it holds a colon or a line break" 'choose another --prefix'
+        ;;
     esac
     mkdir -p "$prefix" || fail "cannot make $prefix" 'choose a folder of your own with --prefix'
     # The checkout may be read-only, or hold another user's build. With links to it, make sees
@@ -136,7 +155,7 @@ do_uninstall() {
     rm -f bin/nvcc bin/nvcc-shim bin/nvlink include lib64 nvvm view door.lock \
         share/man/man1/nvcc-shim.1 share/man/man5/nvccrc.5 share/zsh/site-functions/_nvcc-shim \
         share/bash-completion/completions/nvcc-shim share/fish/vendor_completions.d/nvcc-shim.fish
-    rm -rf holds
+    rm -rf cures holds
     rmdir -p bin share/man/man1 share/man/man5 share/zsh/site-functions \
         share/bash-completion/completions share/fish/vendor_completions.d 2>/dev/null || true
     [ "$modify_path" = no ] || remove_path_line
