@@ -5,7 +5,6 @@
 
 PREFIX ?= /usr/local
 BUILD ?= build
-# A call is too short for speed of code to matter; the number of pages that it touches does.
 CFLAGS ?= -Os
 PKG_CONFIG ?= pkg-config
 VERSION := $(shell cat VERSION)
@@ -26,19 +25,23 @@ objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 CORE := $(call objects,$(CORE_SOURCES))
 CLI := $(call objects,$(CLI_SOURCES))
 PROGRAMS = $(BUILD)/bin/nvcc $(BUILD)/bin/nvcc-shim
-LINK = mkdir -p $(@D) && $(CC) $(CFLAGS) $(LDFLAGS) $(STATIC) -Wl,--gc-sections,-z,noseparate-code -o $@ $^
+LINK = mkdir -p $(@D) && $(CC) $(CFLAGS) $(LDFLAGS) $(STATIC) -o $@ $^
+CURE_HEADERS := $(patsubst shim/cure/include/%,cures/%,$(shell find shim/cure/include -type f 2>/dev/null))
 
-all: $(PROGRAMS)
+all: $(PROGRAMS) $(addprefix $(BUILD)/,$(CURE_HEADERS))
 
-$(BUILD)/bin/nvcc: $(BUILD)/shim/nvcc.o $(BUILD)/shim/startup.o $(CORE)
-	$(LINK) -Wl,--wrap=_dl_non_dynamic_init $(CORE_LIBS)
+$(BUILD)/cures/%: shim/cure/include/%
+	install -D -m 644 $< $@
+
+$(BUILD)/bin/nvcc: $(BUILD)/shim/nvcc.o $(CORE)
+	$(LINK) $(CORE_LIBS)
 
 $(BUILD)/bin/nvcc-shim: $(CLI) $(CORE)
 	$(LINK) $(CLI_LIBS)
 
 $(BUILD)/%.o: %.c VERSION
 	@mkdir -p $(@D)
-	$(CC) $(OWN_FLAGS) $(CPPFLAGS) $(CFLAGS) -ffunction-sections -MMD -MP -c -o $@ $<
+	$(CC) $(OWN_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 # `nvcc-shim enable` writes the very files that the wheel holds.
 $(BUILD)/shim/cli/enable.o: python/nvcc_shim.pth python/nvcc_shim/hook.py
@@ -52,14 +55,17 @@ install: install-door
 	mkdir -p "$$DESTDIR$$PREFIX/bin"
 	ln -sfn ../lib/nvcc-shim/bin/nvcc-shim "$$DESTDIR$$PREFIX/bin/nvcc-shim"
 
-# Each program moves into place whole, since a build may be running the old one.
+# A build may be running the old release. So each file moves into place whole, headers come before
+# the programs that name them, and an unchanged header keeps its date, which dependency files watch.
 install-door: all
 	mkdir -p "$$DOOR/bin"
-	for program in nvcc nvcc-shim; do \
-		install -m 755 $(BUILD)/bin/$$program "$$DOOR/bin/.new" && \
-		mv -f "$$DOOR/bin/.new" "$$DOOR/bin/$$program" || exit; done
 	for name in include lib64 nvvm; do ln -sfn view/$$name "$$DOOR/$$name" || exit; done
 	ln -sfn ../view/bin/nvlink "$$DOOR/bin/nvlink"
+	for file in $(CURE_HEADERS) bin/nvcc bin/nvcc-shim; do \
+		case $$file in bin/*) mode=755 ;; *) mode=644 ;; esac; \
+		cmp -s $(BUILD)/$$file "$$DOOR/$$file" || { \
+			install -D -m $$mode $(BUILD)/$$file "$$DOOR/$$file.new" && \
+			mv -f "$$DOOR/$$file.new" "$$DOOR/$$file"; } || exit; done
 	install -D -m 644 docs/man/nvcc-shim.1 "$$SHARE/man/man1/nvcc-shim.1"
 	install -D -m 644 docs/man/nvccrc.5 "$$SHARE/man/man5/nvccrc.5"
 	mkdir -p "$$SHARE/bash-completion/completions" "$$SHARE/zsh/site-functions" \

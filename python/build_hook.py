@@ -21,6 +21,9 @@ class ProgramsHook(BuildHookInterface):  # type: ignore[type-arg]
 
         programs = os.path.join(self.scratch.name, "build", "bin")
         build_data["force_include"][programs] = "nvcc_shim/bin"
+        cures = os.path.join(self.scratch.name, "build", "cures")
+        if os.path.isdir(cures):
+            build_data["force_include"][cures] = "nvcc_shim/cures"
         build_data["shared_scripts"][os.path.join(programs, "nvcc-shim")] = "nvcc-shim"
         build_data["pure_python"] = False
         build_data["tag"] = "py3-none-" + platform_tag(os.path.join(programs, "nvcc-shim"))
