@@ -1,5 +1,5 @@
 import pytest
-from machine import SANITIZED, Machine, install_door
+from machine import SANITIZED, Machine, install_door, write
 from mirror import Mirror
 from real_machine import RealMachine
 
@@ -29,3 +29,28 @@ def mirror(tmp_path):
     with Mirror(tmp_path / "mirror") as server:
         yield server
         server.shutdown()
+
+
+@pytest.fixture
+def venv(real):
+    """PyTorch for CUDA 12.6, with that toolkit installed and the front door still on 13.0."""
+    real.install("12.6")
+    real.shim("door")
+    assert "cuda-13.0" in str((real.door / "view").readlink())
+    return real.torch_venv()
+
+
+@pytest.fixture
+def native_project(real):
+    """Sources that demand CUDA 12.6, an active PyTorch for it, and variables that name 13.0."""
+    real.install("12.6")
+    real.hello()
+    write(
+        real.work / "host.cpp",
+        "#include <cuda_runtime_api.h>\n#include <cusparse.h>\nstatic_assert(CUDART_VERSION == 12060);\n",
+    )
+    real.env |= {
+        "CUDA_HOME": real.system,
+        "CUDA_PATH": real.system,
+        "VIRTUAL_ENV": real.torch_venv(),
+    }

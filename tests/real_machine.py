@@ -139,5 +139,8 @@ class RealMachine(Machine):
         assert f"libcudart.so.{version[:2]}" in dynamic_section(module)
         return f"{int(version) // 1000}.{int(version) % 1000 // 10}"
 
+    def under_run(self, code):
+        return self.shim("run", "--", "sh", "-c", code, seconds=600).stdout
+
     def hello(self):
         return write(self.work / "hello.cu", HELLO)

@@ -32,7 +32,7 @@ test:
 	$(PROVISION) system
 	$(PROVISION)
 	$(MAKE) all sanitized fuzzers
-	$(PYTEST) $(PARALLEL) tests/real tests/fast tests/fuzz
+	$(PYTEST) $(PARALLEL) tests/real tests/fast tests/matrix tests/fuzz
 
 test-fast: sanitized tools
 	$(PYTEST) $(PARALLEL) tests/fast
@@ -53,7 +53,7 @@ bench: all
 	PYTHONPATH=tests $(TOOLS)/python tests/bench/bench.py $(BENCH)
 
 lint: tools
-	$(OWN_FILES) '*.[ch]' -o -name '*.cu' -o -name '*.cpp' | xargs clang-format --dry-run -Werror
+	$(OWN_FILES) '*.[ch]' -o -name '*.cu' -o -name '*.cuh' -o -name '*.cpp' | xargs clang-format --dry-run -Werror
 	$(OWN_FILES) '*.c' | xargs -P "$$(nproc)" -n 1 sh -c \
 		'clang-tidy --quiet "$$@" -- $$0' '$(TIDY_FLAGS)'
 	shellcheck install.sh .ci/run $(PROVISION)

@@ -29,10 +29,10 @@ def test_install_upgrade_and_uninstall(machine):
     assert (prefix / "include/cuda_runtime_api.h").exists()
     own = write(prefix / "bin/own", "")
     machine.run(INSTALL, "--uninstall", "--prefix", prefix)
-    assert sorted(prefix.rglob("*")) == [own.parent, own] and bashrc.read_text().strip() == "# mine"
+    assert sorted(prefix.rglob("*")) == [own.parent, own] and bashrc.read_text() == "# mine\n"
 
 
-@pytest.mark.parametrize("foreign", ["bin/nvcc", "include/cuda.h", "lib64/libc.so"])
+@pytest.mark.parametrize("foreign", ["bin/nvcc", "include/cuda.h", "lib64/libc.so", "cures/a.h"])
 def test_it_never_overwrites_what_it_did_not_make(machine, foreign):
     path = write(machine.root / "prefix" / foreign, "theirs")
     assert (
