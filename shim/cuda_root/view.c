@@ -73,9 +73,9 @@ static bool write_profile(const char *bin, const Toolkit *toolkit)
 }
 
 /* Meson knows a toolkit by these names alone. */
-static bool link_target_folder(const char *view)
+static bool link_target_folder(const char *view, const Toolkit *toolkit)
 {
-    const char *target = path_join(view, TARGET_FOLDER);
+    const char *target = path_join(view, layout_target_folder(toolkit));
     return make_folders(target) && add_link(target, "include", "../../include") &&
            add_link(target, "lib", "../../lib64");
 }
@@ -93,7 +93,7 @@ static bool fill(const char *view, const Toolkit *toolkit, const Contents *conte
                      path_join(include, RUNTIME_HEADER), 0666) &&
            link_all(include, contents->headers) && link_all(lib64, contents->libraries) &&
            link_plain_names(lib64, contents->libraries) && add_link(view, "lib", "lib64") &&
-           link_target_folder(view) &&
+           link_target_folder(view, toolkit) &&
            add_link(view, "nvvm", path_join(toolkit->root, toolkit->layout->nvvm)) &&
            add_link(view, VIEW_LINK, toolkit->nvcc);
 }

@@ -4,8 +4,11 @@
 
 #if defined(__aarch64__)
 #define MULTIARCH "aarch64-linux-gnu"
+#define TARGET_FOLDER "targets/sbsa-linux"
+#define JETSON_FOLDER "targets/aarch64-linux"
 #else
 #define MULTIARCH "x86_64-linux-gnu"
+#define TARGET_FOLDER "targets/x86_64-linux"
 #endif
 
 static const Layout layouts[] = {
@@ -14,7 +17,11 @@ static const Layout layouts[] = {
      .in_system_folders = true},
     /* NVIDIA's installers, conda-forge, Arch, the HPC SDK, module systems */
     {"bin/nvcc", TARGET_FOLDER "/include", TARGET_FOLDER "/lib", "nvvm"},
-    /* PyPI's wheels, NVIDIA's archives and conda channel, Jetson, releases before 10.1 */
+#ifdef JETSON_FOLDER
+    /* JetPack, and conda-forge's builds for Jetson */
+    {"bin/nvcc", JETSON_FOLDER "/include", JETSON_FOLDER "/lib", "nvvm"},
+#endif
+    /* PyPI's wheels, NVIDIA's archives and conda channel, releases before 10.1 */
     {"bin/nvcc", "include", "lib64 lib", "nvvm"},
 };
 
@@ -75,6 +82,12 @@ const char *layout_cicc(const Toolkit *toolkit)
     return CONCAT(path_join(toolkit->root, toolkit->layout->nvvm), "/bin/cicc");
 }
 
+const char *layout_target_folder(const Toolkit *toolkit)
+{
+    const char *include = toolkit->layout->include;
+    return after_prefix(include, "targets/") ? path_parent(include) : TARGET_FOLDER;
+}
+
 bool layout_needs_view(const Toolkit *toolkit)
 {
     if (!toolkit->layout->in_system_folders)
@@ -109,7 +122,7 @@ static Strings own_entries(const Toolkit *toolkit, const char *folders, const ch
                            const char *plain_folder, const char *standard_folder)
 {
     Strings paths = {0}, names = split(folders, " ");
-    bool filtered = shares_its_root(toolkit) && !after_prefix(folders, TARGET_FOLDER);
+    bool filtered = shares_its_root(toolkit) && !after_prefix(folders, "targets/");
     EACH (name, names)
         add_entries(&paths, path_join(toolkit->root, *name), filtered ? cuda_names : NULL);
     add_entries(&paths, math_folder(toolkit, standard_folder), NULL);

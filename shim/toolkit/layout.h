@@ -3,12 +3,6 @@
 
 #include "shim/toolkit/toolkit.h"
 
-#if defined(__aarch64__)
-#define TARGET_FOLDER "targets/sbsa-linux"
-#else
-#define TARGET_FOLDER "targets/x86_64-linux"
-#endif
-
 #define DEBIAN_NVCC "lib/nvidia-cuda-toolkit/bin/nvcc"
 
 /* Sets `layout`, `root` and `include`; the plainest layout when none has headers. */
@@ -18,6 +12,8 @@ bool layout_restore(Toolkit *toolkit, int number);
 int layout_number(const Toolkit *toolkit);
 
 const char *layout_cicc(const Toolkit *toolkit);
+/* The folder under targets/ in which its nvcc, and Meson, look for headers and libraries. */
+const char *layout_target_folder(const Toolkit *toolkit);
 /*
  * Whether its nvcc works only through a view: PyPI's finds no libraries, and Debian's takes ptxas
  * and its other tools from PATH, where another toolkit's may come first.

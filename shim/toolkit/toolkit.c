@@ -39,10 +39,15 @@ static const char *record_name(const char *nvcc)
     return CONCAT("toolkit-", digest(STRINGS(nvcc)));
 }
 
+static const char *ptxas_of(const Toolkit *toolkit)
+{
+    return path_join(path_parent(toolkit->nvcc), "ptxas");
+}
+
 static const char *stamp_of(const Toolkit *toolkit)
 {
     return digest(STRINGS(toolkit->nvcc, file_stamp(toolkit->nvcc),
-                          file_stamp(layout_cicc(toolkit)),
+                          file_stamp(layout_cicc(toolkit)), file_stamp(ptxas_of(toolkit)),
                           file_stamp(path_join(toolkit->include, RUNTIME_HEADER)),
                           file_stamp(path_join(toolkit->include, LIMITS_HEADER)),
                           file_stamp(path_join(toolkit->include, MATH_HEADER))));
@@ -100,6 +105,15 @@ static Outcome ask(const Toolkit *toolkit, const char *question)
                                visited_with(toolkit->nvcc)));
 }
 
+/* cicc answers no question, but holds the line with which it signs its PTX. */
+static Version cicc_release(const Toolkit *toolkit)
+{
+    Outcome found = child_probe(
+        STRINGS("grep", "-aom1", "Cuda compilation tools, release [0-9.]*", layout_cicc(toolkit)),
+        (Strings){0});
+    return answer_version(found.text);
+}
+
 /* Returns the defect, if one shows. */
 static const char *probe(Toolkit *toolkit)
 {
@@ -114,7 +128,7 @@ static const char *probe(Toolkit *toolkit)
                       version_text(toolkit->version));
 
     /* A newer ptxas reads what this nvcc makes, and some projects put one here on purpose. */
-    const char *ptxas = path_join(path_parent(toolkit->nvcc), "ptxas");
+    const char *ptxas = ptxas_of(toolkit);
     Version assembler =
         is_program(ptxas)
             ? answer_version(child_probe(STRINGS(ptxas, "--version"), (Strings){0}).text)
@@ -122,6 +136,11 @@ static const char *probe(Toolkit *toolkit)
     if (assembler.major && version_compare(assembler, own) < 0)
         return format("it is mixed: nvcc is %s but ptxas is %s", version_text(own),
                       version_text(assembler));
+    /* pip pairs any nvidia-nvvm with any nvidia-cuda-nvcc, and ptxas reads no PTX newer than it. */
+    Version cicc = cicc_release(toolkit);
+    if (cicc.major && version_compare(cicc, assembler.major ? assembler : own) > 0)
+        return format("it is mixed: nvcc is %s but cicc (nvvm) is %s", version_text(own),
+                      version_text(cicc));
 
     Outcome help = ask(toolkit, "--help"), listed = ask(toolkit, "--list-gpu-code");
     if (!listed.succeeded && !outcome_was_cut_short(&listed))

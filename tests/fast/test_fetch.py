@@ -186,3 +186,13 @@ def test_it_brings_a_compiler_when_none_suits(machine):
     assert machine.compile().args[-1].endswith("gcc-13/bin/x86_64-conda-linux-gnu-g++")
     machine.shim("remove", "gcc-13")
     assert "install g++-13" in machine.compile().stderr
+
+
+@pytest.mark.parametrize(("nvvm", "is_mixed"), [("13.5", True), ("13.0", False)])
+def test_wheels_whose_nvvm_is_newer_than_their_nvcc_are_skipped(machine, nvvm, is_mixed):
+    root = machine.toolkit("13.0")
+    machine.shim("list")
+    script(root / "nvvm/bin/cicc", f"# \0Cuda compilation tools, release {nvvm}, V{nvvm}.79\0")
+    said = machine.shim("list").stdout
+    assert ("it is mixed: nvcc is 13.0 but cicc (nvvm) is 13.5" in said) == is_mixed
+    assert usable(machine) == ([] if is_mixed else ["13.0"])
