@@ -1,18 +1,20 @@
 # make            builds both programs in build/bin
 # make install    PREFIX/lib/nvcc-shim is the front door; only nvcc-shim goes into PREFIX/bin
-# make test       gets real toolkits and PyTorch once, then runs all tests
-# make lint, test-fast, test-real, fuzz, bench: see docs/development.md
+# make test       gets real toolkits and PyTorch once, without root, then runs the tests
+# make lint, test-fast, test-matrix, test-real, fuzz, bench: see docs/development.md
 
 PREFIX ?= /usr/local
 BUILD ?= build
+# Holds the libraries that the system lacks.
+LIBRARIES ?= $(BUILD)/libraries
 CFLAGS ?= -Os
 PKG_CONFIG ?= pkg-config
 VERSION := $(shell cat VERSION)
 
 WARNINGS = -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wno-missing-field-initializers
 OWN_FLAGS := -std=c11 -D_GNU_SOURCE -I. -DSHIM_VERSION='"$(VERSION)"' $(WARNINGS) \
-	$(shell $(PKG_CONFIG) --cflags inih jansson 2>/dev/null)
-CORE_LIBS = -linih -lbsd
+	-isystem $(LIBRARIES)/include $(shell $(PKG_CONFIG) --cflags inih jansson 2>/dev/null)
+CORE_LIBS = -L$(LIBRARIES)/lib -linih -lbsd
 CLI_LIBS = $(CORE_LIBS) -ljansson -lmd
 
 # Static programs start faster and run anywhere, but not every system ships static libraries.
@@ -39,12 +41,16 @@ $(BUILD)/bin/nvcc: $(BUILD)/shim/nvcc.o $(CORE)
 $(BUILD)/bin/nvcc-shim: $(CLI) $(CORE)
 	$(LINK) $(CLI_LIBS)
 
-$(BUILD)/%.o: %.c VERSION
+$(LIBRARIES)/ready: libraries.sh
+	sh libraries.sh $(@D)
+	touch $@
+
+$(BUILD)/%.o: %.c VERSION | $(LIBRARIES)/ready
 	@mkdir -p $(@D)
 	$(CC) $(OWN_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 # `nvcc-shim enable` writes the very files that the wheel holds.
-$(BUILD)/shim/cli/enable.o: python/nvcc_shim.pth python/nvcc_shim/hook.py
+$(BUILD)/shim/cli/enable.o: python/nvcc_shim.pth python/nvcc_shim.start python/nvcc_shim/__init__.py
 
 # The folders reach the shell as variables, so any character may stand in them.
 DOOR ?= $(DESTDIR)$(PREFIX)/lib/nvcc-shim

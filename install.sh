@@ -7,7 +7,7 @@ usage="usage: install.sh [--prefix DIR] [--no-modify-path] [--uninstall] [--chec
   --prefix DIR      the shim's own folder (default: ~/.local/share/nvcc-shim)
   --no-modify-path  do not offer to add the PATH line to your shell's start-up file
   --uninstall       remove the programs and that line; fetched toolkits and trust records stay
-  --check           only check that the compiler and libraries are there"
+  --check           only check that the system has the compiler and libraries; download nothing"
 mark='# added by nvcc-shim'
 source=$(cd "$(dirname "$0")" && pwd)
 prefix=${XDG_DATA_HOME:-${HOME:-}/.local/share}/nvcc-shim
@@ -25,32 +25,6 @@ fail() {
 }
 
 quoted() { printf "'%s'" "$(printf '%s' "$1" | sed "s/'/'\\\\''/g")"; }
-
-packages_command() {
-    if command -v dnf >/dev/null; then
-        echo 'sudo dnf install gcc make inih-devel libbsd-devel libmd-devel jansson-devel'
-    elif command -v pacman >/dev/null; then
-        echo 'sudo pacman -S gcc make libinih libbsd jansson'
-    elif command -v zypper >/dev/null; then
-        echo 'sudo zypper install gcc make libinih-devel libbsd-devel libmd-devel libjansson-devel'
-    else
-        echo 'sudo apt-get install gcc make libinih-dev libbsd-dev libjansson-dev'
-    fi
-}
-
-# shellcheck disable=SC2086 # CC and the flags may hold several words
-check_tools() {
-    missing=
-    for tool in "${CC:-cc}" make; do
-        command -v ${tool%% *} >/dev/null || fail "$tool is not installed" "$(packages_command)"
-    done
-    for pair in libinih:ini.h libbsd:bsd/vis.h libmd:sha2.h jansson:jansson.h; do
-        echo "#include <${pair#*:}>" | ${CC:-cc} ${CPPFLAGS:-} -E - >/dev/null 2>&1 ||
-            missing="$missing ${pair%:*}"
-    done
-    [ -z "$missing" ] || fail "the headers of these libraries are missing:$missing" \
-        "$(packages_command)  # without root: install a wheel built elsewhere, which needs none"
-}
 
 is_shim() { [ ! -L "$1" ] && head -c 4096 "$1" | grep -q 'nvcc-shim:self'; }
 
@@ -127,8 +101,18 @@ remove_path_line() {
     done
 }
 
+make_build_folder() {
+    build=$(mktemp -d)
+    trap 'rm -rf "$build"' EXIT
+    trap 'exit 1' HUP INT TERM
+}
+
+do_check() {
+    make_build_folder
+    NVCC_SHIM_LIBRARY_DOWNLOAD=never sh "$source/libraries.sh" "$build"
+}
+
 do_install() {
-    check_tools
     check_prefix
     case $prefix in
     *:* | *"$newline"*)
@@ -138,9 +122,9 @@ do_install() {
     mkdir -p "$prefix" || fail "cannot make $prefix" 'choose a folder of your own with --prefix'
     # The checkout may be read-only, or hold another user's build. With links to it, make sees
     # neither folder's name, which may hold spaces.
-    build=$(mktemp -d)
-    trap 'rm -rf "$build"' EXIT
-    for part in Makefile VERSION config docs python shim; do ln -s "$source/$part" "$build"; done
+    make_build_folder
+    for part in Makefile VERSION libraries.sh config docs python shim; do ln -s "$source/$part" "$build"; done
+    sh "$source/libraries.sh" "$build/build/libraries"
     folder=$(printf '%s' "$prefix" | sed 's/\$/$$/g')
     make -s -C "$build" -j"$(nproc)" BUILD=build DOOR="$folder" SHARE="$folder/share" install-door
     say "installed $("$prefix/bin/nvcc-shim" --version) in $prefix"
@@ -160,7 +144,7 @@ do_uninstall() {
         share/bash-completion/completions share/fish/vendor_completions.d 2>/dev/null || true
     [ "$modify_path" = no ] || remove_path_line
     rmdir "$prefix" 2>/dev/null || say "fetched toolkits, views and trust records stay in $prefix"
-    say "uninstalled; where you ran 'nvcc-shim enable', delete nvcc_shim.pth from site-packages"
+    say "uninstalled; where you ran 'nvcc-shim enable', delete nvcc_shim, nvcc_shim.pth and nvcc_shim.start from site-packages"
 }
 
 while [ $# -gt 0 ]; do
@@ -192,5 +176,5 @@ prefix=$(realpath -sm -- "$prefix")
 case $action in
 install) do_install ;;
 uninstall) do_uninstall ;;
-check) check_tools ;;
+check) do_check ;;
 esac

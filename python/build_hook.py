@@ -2,8 +2,10 @@
 
 import os
 import platform
+import re
 import subprocess
 import tempfile
+from pathlib import Path
 from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
@@ -12,28 +14,37 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 class ProgramsHook(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         self.scratch = tempfile.TemporaryDirectory()
-        subprocess.run(["sh", "install.sh", "--check"], cwd=self.root, check=True)
-        # Links keep both folders' names, which may hold spaces, out of make's sight.
-        for part in ("Makefile", "VERSION", "config", "python", "shim"):
-            os.symlink(os.path.join(self.root, part), os.path.join(self.scratch.name, part))
-        make = ["make", "-s", f"-j{os.cpu_count() or 1}", "BUILD=build", "LDFLAGS=-s"]
-        subprocess.run(make, cwd=self.scratch.name, check=True)
+        build = self.make(Path(self.scratch.name))
+        program = build / "bin/nvcc-shim"
 
-        programs = os.path.join(self.scratch.name, "build", "bin")
-        build_data["force_include"][programs] = "nvcc_shim/bin"
-        cures = os.path.join(self.scratch.name, "build", "cures")
-        if os.path.isdir(cures):
-            build_data["force_include"][cures] = "nvcc_shim/cures"
-        build_data["shared_scripts"][os.path.join(programs, "nvcc-shim")] = "nvcc-shim"
+        for folder in (build / "bin", build / "cures", build / "libraries/licenses"):
+            if folder.is_dir():
+                build_data["force_include"][str(folder)] = f"nvcc_shim/{folder.name}"
+        build_data["shared_scripts"][str(program)] = "nvcc-shim"
         build_data["pure_python"] = False
-        build_data["tag"] = "py3-none-" + platform_tag(os.path.join(programs, "nvcc-shim"))
+        build_data["tag"] = f"py3-none-{platform_tag(program.read_bytes())}_{platform.machine()}"
+
+    def make(self, scratch: Path) -> Path:
+        # Links keep both folders' names, which may hold spaces, out of make's sight.
+        for part in ("Makefile", "VERSION", "libraries.sh", "config", "python", "shim"):
+            (scratch / part).symlink_to(Path(self.root, part))
+        # glibc stays outside: under the LGPL, a wheel that held it would also owe its source.
+        options = ["BUILD=build", "STATIC=", f"LDFLAGS=-s {os.environ.get('LDFLAGS', '')}"]
+        for command in (
+            ["sh", "libraries.sh", "--bundle", "build/libraries"],
+            ["make", "-s", f"-j{os.cpu_count() or 1}", *options],
+        ):
+            # The command has said why, and a traceback would bury that.
+            if status := subprocess.call(command, cwd=scratch):
+                raise SystemExit(status)
+        return scratch / "build"
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         self.scratch.cleanup()
 
 
-def platform_tag(program: str) -> str:
-    """A program that names no loader needs nothing of the system's."""
-    with open(program, "rb") as file:
-        is_static = b"/ld-" not in file.read(4096)
-    return ("manylinux_2_17_" if is_static else "linux_") + platform.machine()
+def platform_tag(program: bytes) -> str:
+    """A program that needs only glibc runs from the newest release that its symbols name."""
+    minors = [int(minor) for minor in re.findall(rb"GLIBC_2\.(\d+)", program)]
+    needs_more = re.search(rb"lib(inih|bsd|md|jansson)\.so", program)
+    return f"manylinux_2_{max(17, *minors)}" if minors and not needs_more else "linux"

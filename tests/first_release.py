@@ -20,5 +20,6 @@ def first_release_door():
             subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
             env = {name: value for name, value in os.environ.items() if "MAKE" not in name}
             make = ["make", "-s", "CFLAGS=-O0", "DOOR=door", "SHARE=door/share", "install-door"]
+            make += ["CPPFLAGS=-isystem ../libraries/include", "LDFLAGS=-L../libraries/lib"]
             subprocess.run(make, cwd=folder, env=env, check=True)
     return folder / "door"

@@ -15,8 +15,13 @@
     __asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection");        \
     extern const char name[] __attribute__((visibility("hidden")))
 
-EMBED(hook_line, "python/" HOOK_FILE);
-EMBED(hook_source, "python/nvcc_shim/hook.py");
+/* Python runs the hook from one of these two: the second from 3.15 on (PEP 829). */
+#define START_FILE "nvcc_shim.start"
+#define MODULE_FILE "nvcc_shim/__init__.py"
+
+EMBED(pth_text, "python/" HOOK_FILE);
+EMBED(start_text, "python/" START_FILE);
+EMBED(module_text, "python/" MODULE_FILE);
 
 static const char *site_packages(const Invocation *invocation)
 {
@@ -51,15 +56,20 @@ static bool is_from_wheel(const char *package)
     return !path_link(programs) && is_folder(programs);
 }
 
+static bool place(const char *site, const char *name, const char *text)
+{
+    return file_write(path_join(site, name), text, strlen(text), 0666);
+}
+
 int command_enable(const Invocation *invocation)
 {
     const char *site = site_packages(invocation), *package = path_join(site, "nvcc_shim");
     const char *self = own_program("nvcc-shim");
-    bool placed =
-        is_from_wheel(package) ||
-        (self && link_write(path_join(package, "bin"), path_parent(self)) &&
-         file_write(path_join(package, "hook.py"), hook_source, strlen(hook_source), 0666));
-    if (!placed || !file_write(path_join(site, HOOK_FILE), hook_line, strlen(hook_line), 0666))
+    bool has_programs = is_from_wheel(package) ||
+                        (self && link_write(path_join(package, "bin"), path_parent(self)));
+    /* The module comes first, since any Python that starts meanwhile imports it. */
+    if (!has_programs || !place(site, MODULE_FILE, module_text) ||
+        !place(site, START_FILE, start_text) || !place(site, HOOK_FILE, pth_text))
         cannot_change(site);
     say("the import hook is enabled in %s", site);
     return 0;
@@ -69,7 +79,7 @@ int command_disable(const Invocation *invocation)
 {
     const char *site = site_packages(invocation), *package = path_join(site, "nvcc_shim");
     bool was_enabled = path_exists(path_join(site, HOOK_FILE));
-    if (!remove_tree(path_join(site, HOOK_FILE)) ||
+    if (!remove_tree(path_join(site, START_FILE)) || !remove_tree(path_join(site, HOOK_FILE)) ||
         (path_link(path_join(package, "bin")) && !remove_tree(package)))
         cannot_change(site);
     say("the import hook %s in %s", was_enabled ? "is now disabled" : "was not enabled", site);
