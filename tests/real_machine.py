@@ -57,6 +57,7 @@ class RealMachine(Machine):
             "TORCH_CUDA_ARCH_LIST": "8.0",
             "TORCH_EXTENSIONS_DIR": self.home / ".cache/torch_extensions",
             "MAX_JOBS": "2",
+            "NVCC_SHIM_SOURCE": "conda",  # no test may ask NVIDIA's own server
         }
         self.system = self.install("13.0")
         self.next_on_path(self.system / "bin")
@@ -77,8 +78,8 @@ class RealMachine(Machine):
             script(self.bin / name, f'exec {driver} "$@"')
 
     def micromamba(self):
-        """The real one, with the packages that provisioning has downloaded."""
-        (self.bin / "micromamba").symlink_to(shutil.which("micromamba"))
+        """The real one, with a cache of packages that all tests share."""
+        (self.bin / "micromamba").symlink_to(stored("micromamba") / "bin/micromamba")
         self.env["CONDA_PKGS_DIRS"] = STORE / "mamba/pkgs"
 
     def without_shim(self):

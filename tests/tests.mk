@@ -19,27 +19,32 @@ $(FUZZERS): $(BUILD)/bin/%: $(BUILD)/tests/fuzz/%.o $(BUILD)/tests/fuzz/entry.o 
 fuzz-programs: $(FUZZERS)
 
 tools:
-	$(PROVISION) tools
+	$(PROVISION) tools programs
 
-sanitized:
-	$(MAKE) BUILD=build/sanitized STATIC= CFLAGS='$(SANITIZE)' all build/sanitized/bin/unit
+store:
+	$(PROVISION) test
 
-fuzzers:
-	$(MAKE) BUILD=build/fuzz STATIC= CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' fuzz-programs
+sanitized: $(LIBRARIES)/ready
+	$(MAKE) LIBRARIES=$(LIBRARIES) BUILD=build/sanitized STATIC= CFLAGS='$(SANITIZE)' all build/sanitized/bin/unit
+
+fuzzers: $(LIBRARIES)/ready
+	$(MAKE) LIBRARIES=$(LIBRARIES) BUILD=build/fuzz STATIC= CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' fuzz-programs
 
 # The fast tests run on programs built with ASan and UBSan, and the real ones on what users get.
 test:
-	$(PROVISION) system
-	$(PROVISION)
-	$(MAKE) all sanitized fuzzers
-	$(PYTEST) $(PARALLEL) tests/real tests/fast tests/matrix tests/fuzz
+	$(MAKE) -j"$$(nproc)" store all sanitized
+	$(PYTEST) $(PARALLEL) tests/real tests/fast
 
 test-fast: sanitized tools
 	$(PYTEST) $(PARALLEL) tests/fast
 
+test-matrix:
+	$(PROVISION) system matrix
+	$(MAKE) -j"$$(nproc)" all sanitized fuzzers
+	$(PYTEST) $(PARALLEL) tests/matrix tests/fuzz
+
 test-real: all
-	$(PROVISION)
-	$(PROVISION) torch-2.16.0
+	$(PROVISION) system matrix
 	$(PYTEST) tests/packages
 
 test-gpu: all
@@ -52,15 +57,15 @@ bench: all
 	$(PROVISION) tools torch-2.7.1 cuda-12.6 cuda-13.0 caches
 	PYTHONPATH=tests $(TOOLS)/python tests/bench/bench.py $(BENCH)
 
-lint: tools
+lint: tools $(LIBRARIES)/ready
 	$(OWN_FILES) '*.[ch]' -o -name '*.cu' -o -name '*.cuh' -o -name '*.cpp' | xargs clang-format --dry-run -Werror
 	$(OWN_FILES) '*.c' | xargs -P "$$(nproc)" -n 1 sh -c \
 		'clang-tidy --quiet "$$@" -- $$0' '$(TIDY_FLAGS)'
-	shellcheck install.sh .ci/run $(PROVISION)
+	shellcheck .ci/run *.sh $$(find shim tests -name '*.sh')
 	$(TOOLS)/ruff check
 	$(TOOLS)/ruff format --check
 	$(TOOLS)/mypy
 
-TIDY_FLAGS = -fno-caret-diagnostics -std=c11 -D_GNU_SOURCE -I. -DSHIM_VERSION="0" -DRELEASE="0" -DCOMPILER="0" $(WARNINGS)
+TIDY_FLAGS = -fno-caret-diagnostics -std=c11 -D_GNU_SOURCE -I. -isystem $(LIBRARIES)/include -DSHIM_VERSION="0" -DRELEASE="0" -DCOMPILER="0" $(WARNINGS)
 
-.PHONY: fuzz-programs tools sanitized fuzzers test test-fast test-real test-gpu fuzz bench lint
+.PHONY: fuzz-programs tools store sanitized fuzzers test test-fast test-matrix test-real test-gpu fuzz bench lint
