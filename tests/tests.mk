@@ -13,7 +13,7 @@ $(BUILD)/bin/unit: $(BUILD)/tests/unit/unit.o $(CORE)
 	$(LINK) $(CORE_LIBS)
 
 $(FUZZERS): $(BUILD)/bin/%: $(BUILD)/tests/fuzz/%.o $(BUILD)/tests/fuzz/entry.o $(CORE) \
-		$(BUILD)/shim/fetch/manifest.o
+		$(BUILD)/shim/fetch/manifest.o $(BUILD)/shim/fetch/parts.o
 	$(LINK) -fsanitize=fuzzer $(CLI_LIBS)
 
 fuzz-programs: $(FUZZERS)

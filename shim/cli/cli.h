@@ -18,6 +18,8 @@ typedef enum {
     CLI_MIRROR,
     CLI_YES,
     CLI_FOR_BUILD,
+    CLI_TORCH,
+    CLI_GCC,
     CLI_OPTIONS
 } CliOptionId;
 

@@ -1,5 +1,6 @@
 /* `enable` and `disable`: put the wheel's import hook into an environment, and take it out. */
 #include "shim/base/child.h"
+#include "shim/base/embed.h"
 #include "shim/base/file.h"
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
@@ -10,10 +11,6 @@
 
 #include <errno.h>
 #include <unistd.h>
-
-#define EMBED(name, path)                                                                          \
-    __asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection");        \
-    extern const char name[] __attribute__((visibility("hidden")))
 
 /* Python runs the hook from one of these two: the second from 3.15 on (PEP 829). */
 #define START_FILE "nvcc_shim.start"

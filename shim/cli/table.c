@@ -12,10 +12,12 @@ const CliOption cli_options[CLI_OPTIONS] = {
     [CLI_ALL] = {"all", NULL, "show every entry, not just the last 50"},
     [CLI_MINIMAL] = {"minimal", NULL, "only the compiler and the runtime"},
     [CLI_COMPILER] = {"compiler", NULL, "only a host compiler that suits the toolkit"},
-    [CLI_SOURCE] = {"source", "NAME", "conda or nvidia (default: conda where it can serve)"},
+    [CLI_SOURCE] = {"source", "NAME", "conda, pypi or nvidia (default: the first that has it)"},
     [CLI_MIRROR] = {"mirror", "URL", "a copy of the folder of NVIDIA's archives"},
     [CLI_YES] = {"yes", NULL, "do not ask first", 'y'},
     [CLI_FOR_BUILD] = {"for-build"},
+    [CLI_TORCH] = {"torch", "FOLDER"},
+    [CLI_GCC] = {"gcc", "MAJOR"},
 };
 
 const CliCommand cli_commands[] = {
@@ -54,7 +56,7 @@ const CliCommand cli_commands[] = {
      "Records the content of the nearest .nvccrc. Any later edit needs trust again.",
      "nvcc-shim trust"},
     {"fetch", command_fetch, "download a toolkit, without root", "[VERSION]", 0, 1,
-     "minimal compiler source mirror yes python for-build",
+     "minimal compiler source mirror yes python for-build torch gcc",
      "With no version it brings the one that the pin or PyTorch asks for. When no installed host\n"
      "compiler suits the toolkit, it brings one too. NVCC_SHIM_SOURCE and NVCC_SHIM_MIRROR stand\n"
      "for --source and --mirror.",

@@ -1,141 +1,236 @@
-/* conda-forge as a source. conda checks the checksums and honours the proxies itself. */
-#include "shim/base/child.h"
-#include "shim/base/path.h"
+/*
+ * conda-forge as a source, through micromamba, mamba or conda, or else through py-rattler from
+ * PyPI. The client checks the checksums, and honours the user's mirrors and proxies.
+ */
+#include "shim/base/embed.h"
+#include "shim/base/file.h"
+#include "shim/fetch/installer.h"
 #include "shim/fetch/json.h"
-#include "shim/fetch/source.h"
+#include "shim/fetch/platform.h"
+#include "shim/fetch/progress.h"
 #include "shim/fetch/store.h"
 
 #include <unistd.h>
 
-#if defined(__aarch64__)
-#define PLATFORM "linux-aarch64"
-#else
-#define PLATFORM "linux-64"
-#endif
+EMBED(conda_client_source, "python/conda_client.py");
 
-#define COMPILER_PACKAGES "cuda-nvcc-impl cuda-cudart-dev cuda-cccl"
-#define PYTORCH_PACKAGES "libcublas-dev libcusparse-dev libcusolver-dev"
-/* Some extensions need these, and some releases lack one. */
-#define OPTIONAL_PACKAGES                                                                          \
-    "libcurand-dev libcufft-dev cuda-profiler-api cuda-nvrtc-dev cuda-driver-dev cuda-nvtx-dev "   \
-    "cuda-nvml-dev cuda-cuobjdump"
+#define CLIENT_WHEELS "py-rattler>=0.25,<0.31", "PyYAML"
+#define GCC_PACKAGE "gxx_impl_" CONDA_PLATFORM
+/* Dependencies that only a whole toolkit needs: libraries, and copies of what is there anyway. */
+#define BULK                                                                                       \
+    "libcublas libcufft libcurand libcusolver libcusparse libnvjitlink cuda-nvrtc cuda-nvdisasm "  \
+    "libnvptxcompiler-* libgcc* libgomp libstdcxx* _openmp_mutex cccl cuda-cccl-impl"
+/* Half of gcc's size on disk, and of no use to C and C++. */
+#define GCC_BALLAST "*/sysroot/usr/lib64/locale */sysroot/usr/share libexec/gcc/*/*/cc1obj*"
 
-const char *conda_program(void)
+/* Returns why there is none, or NULL. */
+static const char *find_client(const Order *order, Strings *client)
 {
     /* In an initialised shell they are functions, and the variables name the programs. */
     const char *names[] = {"micromamba", variable("MAMBA_EXE"), "mamba", "conda",
                            variable("CONDA_EXE")};
     for (size_t i = 0; i < LENGTH(names); i++)
-        if (names[i] && find_program(names[i]))
-            return find_program(names[i]);
+        if (names[i] && find_program(names[i])) {
+            *client = STRINGS(path_absolute(find_program(names[i])));
+            return NULL;
+        }
+
+    const char *python;
+    Strings installer = installer_find(order, &python);
+    if (!installer.count)
+        return "no micromamba, mamba or conda is installed, and " NO_INSTALLER;
+    const char *folder = path_join(store_downloads(), "client");
+    const char *record = path_join(folder, "installed-for");
+    *client = STRINGS(python, "-I", "-S", "-B", "-c", conda_client_source, folder);
+    if (same(file_text(record, MIB), python))
+        return NULL;
+    say("getting py-rattler from PyPI, to reach conda-forge with");
+    const char *why = installer_run(installer, STRINGS(CLIENT_WHEELS), folder);
+    if (why)
+        return CONCAT("no conda is installed, and py-rattler could not be had: ", why);
+    file_write(record, python, strlen(python), 0666);
     return NULL;
 }
 
-static Child create(const char *folder, Strings packages)
+typedef struct {
+    json_t *json;
+    const char *complaint; /* NULL on success */
+    bool is_unsolvable;
+} Answer;
+
+/* conda and mamba each have their own place for the message. */
+static const char *complaint_in(const json_t *answer)
 {
-    Child child = {.words = STRINGS(conda_program(), "create", "--yes", "--prefix", folder,
-                                    "--override-channels", "--channel", "conda-forge"),
-                   .changes = STRINGS("CONDA_REGISTER_ENVS=false", "MAMBA_REGISTER_ENVS=false"),
-                   .folder = "/"};
+    size_t i;
+    const json_t *entry;
+    json_array_foreach (json_object_get(answer, "log_history"), i, entry)
+        if (matches_any(text_at(entry, "level"), "error critical"))
+            return text_at(entry, "message");
+    return text_at(answer, "message");
+}
+
+static Answer create(const Offer *offer, const char *folder, const char *mode)
+{
+    /* A build needs no driver, so the driver's age must not limit the release. */
+    Child child = {.changes = STRINGS("CONDA_REGISTER_ENVS=false", "MAMBA_REGISTER_ENVS=false",
+                                      "CONDA_OVERRIDE_CUDA="),
+                   .folder = "/",
+                   .errors = capture_open()};
     if (!variable("CONDA_PKGS_DIRS"))
         PUSH(child.changes, CONCAT("CONDA_PKGS_DIRS=", store_downloads()));
-    strings_extend(&child.words, packages);
-    return child;
+    strings_extend(&child.words, offer->client);
+    strings_extend(&child.words, STRINGS("create", "--yes", "--prefix", folder, "--json",
+                                         "--override-channels", "--channel", "conda-forge", mode));
+    strings_extend(&child.words, offer->packages);
+    Outcome outcome = progress_ask(child);
+
+    const char *start = strchr(outcome.text, '{');
+    Answer answer = {json_loads(start ? start : "", JSON_DISABLE_EOF_CHECK, NULL)};
+    if (!outcome.succeeded) {
+        outcome.text = text_string(capture_read(child.errors));
+        answer.complaint =
+            *complaint_in(answer.json) ? complaint_in(answer.json) : failure_line(&outcome);
+        answer.is_unsolvable = json_object_get(answer.json, "solver_problems") ||
+                               matches_any(text_at(answer.json, "exception_name"),
+                                           "*Unsatisfiable* *NotFound* SolverError");
+    }
+    close(child.errors);
+    return answer;
 }
 
-static Problem *install(const Offer *offer, const char *folder)
+static const char *in_one_line(const char *complaint)
 {
-    Child child = create(folder, offer->packages);
-    child.output = STDERR_FILENO;
-    Outcome outcome = child_run(&child);
-    if (outcome.signal)
-        return problem_fix(problem_new("the fetch was interrupted"), "run it again to finish");
-    if (outcome.succeeded)
-        return NULL;
-    return problem_fix(problem_new("%s failed: %s", child.words.at[0], outcome_text(&outcome)),
-                       "run it again, or use nvcc-shim fetch --source nvidia");
+    return format("%.400s", join(split(complaint, " \t\r\n"), " "));
 }
 
-static void read_actions(const json_t *actions, Offer *offer)
+static Problem *install_packages(const Offer *offer, const char *folder)
+{
+    Answer answer = create(offer, folder, "--no-deps");
+    json_decref(answer.json);
+    return answer.complaint ? problem_detail(problem_new("the download from conda-forge failed"),
+                                             "why", "%s", in_one_line(answer.complaint))
+                            : NULL;
+}
+
+/* Replaces the offer's wishes by the exact packages that serve them. */
+static void take_plan(const json_t *actions, const char *left_out, Offer *offer)
 {
     size_t i;
     const json_t *package;
-    json_array_foreach (json_object_get(actions, "LINK"), i, package)
-        if (same(text_at(package, "name"), "cuda-version"))
-            offer->version = version_at(text_at(package, "version"));
-    json_array_foreach (json_object_get(actions, "FETCH"), i, package)
-        PUSH(offer->downloads, {text_at(package, "name"), .licence = text_at(package, "license"),
-                                .size = json_integer_value(json_object_get(package, "size"))});
-}
-
-/* Returns conda's complaint, or NULL. */
-static const char *solve(Offer *offer)
-{
-    Child child = create(store_draft("cuda-plan"), offer->packages);
-    strings_extend(&child.words, STRINGS("--dry-run", "--json"));
-    child.errors = STDERR_FILENO;
-    Outcome outcome = child_ask(child);
-    const char *start = strchr(outcome.text, '{');
-    json_t *plan = json_loads(start ? start : "", JSON_DISABLE_EOF_CHECK, NULL);
-    const json_t *actions = json_object_get(plan, "actions");
-    const char *complaint = NULL;
-    if (outcome.succeeded && actions) {
-        read_actions(actions, offer);
-    } else {
-        /* conda and mamba each have their own place for the message. */
-        const json_t *logged = json_array_get(json_object_get(plan, "log_history"), 0);
-        complaint = text_at(logged ? logged : plan, "message");
-        complaint = *complaint ? complaint : outcome_text(&outcome);
+    offer->packages = (Strings){0};
+    json_array_foreach (json_object_get(actions, "LINK"), i, package) {
+        const char *name = text_at(package, "name"), *version = text_at(package, "version");
+        if (matches_any(name, "cuda-version " GCC_PACKAGE))
+            offer->version = version_at(version);
+        if (!matches_any(name, left_out))
+            PUSH(offer->packages,
+                 CONCAT(name, " ==", version, " ", text_at(package, "build_string")));
     }
-    json_decref(plan);
-    return complaint;
+    json_array_foreach (json_object_get(actions, "FETCH"), i, package)
+        if (!matches_any(text_at(package, "name"), left_out))
+            PUSH(offer->downloads, {.licence = text_at(package, "license"),
+                                    .size = json_integer_value(json_object_get(package, "size"))});
 }
 
-static bool drop_blamed_optional(Strings *packages, const char *complaint)
+static bool drop_blamed(Strings *packages, Strings optional, const char *complaint)
 {
     Strings kept = {0};
     EACH (package, *packages)
-        if (!matches_any(*package, OPTIONAL_PACKAGES) || !strstr(complaint, *package))
+        if (!strings_have(optional, *package) || !strstr(complaint, *package))
             PUSH(kept, *package);
     bool dropped = kept.count < packages->count;
     *packages = kept;
     return dropped;
 }
 
-static Problem *make_offer(const char *what, Strings packages, Offer *offer)
+static const char *solve(const Order *order, const char *what, Strings optional,
+                         const char *left_out, Offer *offer)
 {
-    if (!conda_program())
-        return problem_fix(
-            problem_new("%s comes from conda-forge, but no micromamba, mamba or conda is installed",
-                        what),
-            "install micromamba, which needs no root; or get %s from your system's packages", what);
-    *offer = (Offer){.from = "conda-forge", .packages = packages, .install = install};
-    const char *complaint;
-    while ((complaint = solve(offer)) && drop_blamed_optional(&offer->packages, complaint))
-        continue;
-    if (!complaint)
-        return NULL;
-    Problem *problem = problem_new("conda-forge cannot supply %s", what);
-    Strings lines = split(complaint, "\n");
-    for (size_t i = 0; i < lines.count && i < 6; i++)
-        problem_detail(problem, "conda", "%s", lines.at[i]);
-    return problem_fix(problem,
-                       "check the version and the network, or use nvcc-shim fetch --source nvidia");
+    const char *no_client = find_client(order, &offer->client);
+    if (no_client)
+        return no_client;
+    say("asking conda-forge for %s", what);
+    for (;;) {
+        Answer answer = create(offer, store_draft("cuda-plan"), "--dry-run");
+        if (!answer.complaint)
+            take_plan(json_object_get(answer.json, "actions"), left_out, offer);
+        json_decref(answer.json);
+        if (!answer.is_unsolvable)
+            return answer.complaint ? in_one_line(answer.complaint) : NULL;
+        if (!drop_blamed(&offer->packages, optional, answer.complaint))
+            return format("conda-forge has no %s for " CONDA_PLATFORM, what);
+    }
 }
 
-Problem *conda_offer_toolkit(Version version, bool minimal, Offer *offer)
+/*
+ * A library that was left out leaves a dead link and a stub. conda's PyTorch loads the library from
+ * its own environment, so the stub is enough to link with. Elsewhere it would link what cannot
+ * load.
+ */
+static void settle_dead_links(const char *folder, bool keep_stubs)
 {
-    Strings packages = split(minimal ? COMPILER_PACKAGES
-                                     : COMPILER_PACKAGES " " PYTORCH_PACKAGES " " OPTIONAL_PACKAGES,
-                             " ");
-    PUSH(packages, CONCAT("cuda-version=", version_text(version)));
-    return make_offer(CONCAT("CUDA ", version_text(version)), packages, offer);
+    Strings libraries = path_expand(folder, "targets/*/lib");
+    EACH (library_folder, libraries) {
+        Strings names = folder_names(*library_folder);
+        EACH (name, names) {
+            const char *link = path_join(*library_folder, *name), *stub = CONCAT("stubs/", *name);
+            if (path_real(link) || unlink(link) != 0)
+                continue;
+            if (keep_stubs && path_exists(path_join(*library_folder, stub)))
+                link_write(link, stub);
+            else
+                unlink(path_join(*library_folder, stub));
+        }
+    }
+}
+
+static Problem *install_toolkit(const Order *order, const Offer *offer, const char *folder)
+{
+    Problem *problem = install_packages(offer, folder);
+    settle_dead_links(folder, parts_have_libraries(order->parts));
+    return problem;
+}
+
+const char *conda_offer(const Order *order, Offer *offer)
+{
+    *offer = (Offer){order->version, "conda-forge", .install = install_toolkit};
+    Strings optional = {0};
+    EACH (part, order->parts) {
+        Strings names = part_names(*part, SOURCE_CONDA, order->version);
+        strings_extend(&offer->packages, names);
+        if (!(*part)->required)
+            strings_extend(&optional, names);
+    }
+    const char *release = version_text(order->version);
+    PUSH(offer->packages, CONCAT("cuda-version=", release));
+    return solve(order, CONCAT("CUDA ", release), optional,
+                 parts_are_whole(order->parts) ? "" : BULK, offer);
+}
+
+static Problem *install_gcc(const Order *order, const Offer *offer, const char *folder)
+{
+    (void)order;
+    Problem *problem = install_packages(offer, folder);
+    Strings patterns = split(GCC_BALLAST, " ");
+    EACH (pattern, patterns) {
+        Strings paths = path_expand(folder, *pattern);
+        EACH (path, paths)
+            remove_tree(*path);
+    }
+    /* Debian's Python.h includes <x86_64-linux-gnu/python3.X/pyconfig.h>, from outside the sysroot.
+     */
+    Strings includes = path_expand(folder, "*/sysroot/usr/include");
+    EACH (include, includes)
+        link_write(path_join(*include, MULTIARCH), "/usr/include/" MULTIARCH);
+    return problem;
 }
 
 /* An old sysroot's headers suit every toolkit, and what is built with them runs on any system. */
-Problem *conda_offer_gcc(int major, Offer *offer)
+const char *conda_offer_gcc(const Order *order, Offer *offer)
 {
-    return make_offer(
-        format("g++-%d", major),
-        STRINGS(format("gxx_impl_" PLATFORM "=%d", major), "sysroot_" PLATFORM "<=2.28"), offer);
+    int major = order->version.major;
+    *offer = (Offer){order->version, "conda-forge", .install = install_gcc};
+    offer->packages =
+        STRINGS(format(GCC_PACKAGE "<%d", major + 1), "sysroot_" CONDA_PLATFORM "<=2.28");
+    return solve(order, format("gcc %d", major), (Strings){0}, "", offer);
 }

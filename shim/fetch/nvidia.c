@@ -1,35 +1,50 @@
 /* NVIDIA's redistributable archives as a source, through curl, which honours the proxies. */
-#include "shim/base/child.h"
 #include "shim/base/file.h"
 #include "shim/base/path.h"
 #include "shim/base/state.h"
 #include "shim/fetch/archive.h"
 #include "shim/fetch/manifest.h"
+#include "shim/fetch/progress.h"
 #include "shim/fetch/store.h"
 
 #include <sha2.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define NVIDIA_BASE "https://developer.download.nvidia.com/compute/cuda/redist"
 
-enum { HIGHEST_PATCH = 4 };
+enum { HIGHEST_PATCH = 4, CURL_NOT_FOUND = 22, CURL_NO_SUCH_FILE = 37 };
 
-static Child curl(const char *url, long long largest)
+/* Always into a file, which curl empties before it tries again, and which holds none of its words.
+ */
+static Outcome transfer(const char *url, long long largest, const char *path)
 {
-    return (Child){.words = STRINGS("curl", "--fail", "--location", "--globoff", "--retry", "2",
-                                    "--connect-timeout", "30", "--speed-limit", "1", "--speed-time",
-                                    "60", "--max-filesize", decimal((unsigned long long)largest),
-                                    "--url", url)};
+    return progress_ask(
+        (Child){.words = STRINGS("curl", "--silent", "--show-error", "--fail", "--location",
+                                 "--globoff", "--retry", "2", "--connect-timeout", "30",
+                                 "--speed-limit", "1", "--speed-time", "60", "--max-filesize",
+                                 decimal((unsigned long long)largest), "--continue-at", "-",
+                                 "--output", path, "--url", url)});
 }
 
-/* NULL on failure, with `*why` set. */
-static const char *download_text(const char *url, const char **why)
+static const char *curl_failure(const Outcome *outcome)
 {
-    Child child = curl(url, 16LL * MIB);
-    strings_extend(&child.words, STRINGS("--silent", "--show-error"));
-    Outcome outcome = child_ask(child);
-    *why = outcome.error ? CONCAT("curl: ", outcome_text(&outcome)) : trim(outcome.text);
-    return outcome.succeeded ? outcome.text : NULL;
+    return outcome->error ? CONCAT("curl: ", outcome_text(outcome)) : failure_line(outcome);
+}
+
+/* NULL on failure. */
+static const char *download_text(const char *url, Outcome *outcome)
+{
+    const char *path = path_join(store_downloads(), "page");
+    unlink(path);
+    *outcome = transfer(url, 16LL * MIB, path);
+    return outcome->succeeded ? file_text(path, 16 * (size_t)MIB) : NULL;
+}
+
+static bool server_answered(const Outcome *outcome)
+{
+    int status = WEXITSTATUS(outcome->status);
+    return outcome->succeeded || status == CURL_NOT_FOUND || status == CURL_NO_SUCH_FILE;
 }
 
 static bool is_intact(const char *path, const Download *download)
@@ -38,37 +53,30 @@ static bool is_intact(const char *path, const Download *download)
     return same(SHA256File(path, sum), download->sha256);
 }
 
-static Outcome transfer(const char *url, const char *path, const Download *download)
-{
-    Child child = curl(url, download->size);
-    strings_extend(&child.words, STRINGS("--continue-at", "-", "--output", path, "--show-error",
-                                         isatty(STDERR_FILENO) ? "--progress-bar" : "--silent"));
-    return child_run(&child);
-}
-
 static Problem *download_archive(const char *base, const Download *download, const char *path)
 {
     if (is_intact(path, download))
         return NULL;
     const char *url = path_join(base, download->path);
     bool is_resumed = path_exists(path);
-    Outcome outcome = transfer(url, path, download);
+    Outcome outcome = transfer(url, download->size, path);
     if (outcome.succeeded && is_intact(path, download))
         return NULL;
     /* The part that was there may be the fault, or the server may not resume. */
-    if (is_resumed && !outcome.signal && unlink(path) == 0)
+    if (is_resumed && unlink(path) == 0)
         return download_archive(base, download, path);
     if (!outcome.succeeded)
-        return problem_fix(problem_new("cannot download %s: curl: %s", url, outcome_text(&outcome)),
+        return problem_fix(problem_new("cannot download %s: %s", url, curl_failure(&outcome)),
                            "run it again to go on; behind a proxy, export https_proxy");
     unlink(path);
     return problem_fix(problem_new("%s does not have the checksum that its manifest gives", url),
                        "run it again; if it persists, the mirror is damaged");
 }
 
-static Problem *install(const Offer *offer, const char *folder)
+static Problem *install(const Order *order, const Offer *offer, const char *folder)
 {
-    if (!make_folders(store_downloads()) || !make_folders(folder))
+    (void)order;
+    if (!make_folders(folder))
         return state_problem("downloads");
     EACH (download, offer->downloads) {
         say("[%d/%zu] %s", (int)(download - offer->downloads.at) + 1, offer->downloads.count,
@@ -85,36 +93,31 @@ static Problem *install(const Offer *offer, const char *folder)
 }
 
 /* A mirror may have no index; the few names that a release can have are then tried. */
-static Strings manifest_names(const char *base, Version version, const char **why)
+static Strings manifest_names(const char *index, Version version)
 {
-    const char *index = download_text(CONCAT(base, "/"), why);
-    const char *listed = manifest_name_in_index(index, version);
-    Strings names = STRINGS(listed);
-    if (index)
-        *why = "its index has no such release; the archives start at 11.4";
-    for (int patch = HIGHEST_PATCH; !listed && version.minor != ANY_MINOR && patch >= 0; patch--)
-        if (index || strstr(*why, "(22)") || strstr(*why, "(37)")) /* the server answered */
-            PUSH(names, format("redistrib_%s.%d.json", version_text(version), patch));
+    Strings names = STRINGS(manifest_name_in_index(index, version));
+    bool guesses = !names.count && version.minor != ANY_MINOR;
+    for (int patch = HIGHEST_PATCH; guesses && patch >= 0; patch--)
+        PUSH(names, format("redistrib_%s.%d.json", version_text(version), patch));
     return names;
 }
 
-Problem *nvidia_offer_toolkit(const char *base, Version version, bool minimal, Offer *offer)
+const char *nvidia_offer(const Order *order, Offer *offer)
 {
-    base = base ? base : NVIDIA_BASE;
+    const char *base = order->mirror ? order->mirror : NVIDIA_BASE;
     while (ends_with(base, "/"))
         base = slice(base, strlen(base) - 1);
-    const char *why, *why_not_this;
-    Strings names = manifest_names(base, version, &why);
-    EACH (name, names) {
-        const char *text =
-            download_text(path_join(base, *name), names.count == 1 ? &why : &why_not_this);
-        if (text) {
-            *offer = (Offer){version_at(after_marker(*name, "_")), base, .install = install};
-            return manifest_read(text, minimal, &offer->downloads);
-        }
+    Outcome outcome;
+    Strings names = manifest_names(download_text(CONCAT(base, "/"), &outcome), order->version);
+    for (size_t i = 0; i < names.count && server_answered(&outcome); i++) {
+        const char *url = path_join(base, names.at[i]), *text = download_text(url, &outcome);
+        if (!text)
+            continue;
+        *offer = (Offer){version_at(after_marker(names.at[i], "_")), base, .install = install};
+        const char *fault =
+            manifest_read(text, offer->version, order->parts, THIS_PLATFORM, &offer->downloads);
+        return fault ? format("%s cannot be used: %s", url, fault) : NULL;
     }
-    Problem *problem =
-        problem_new("cannot get the manifest of CUDA %s from %s", version_text(version), base);
-    return problem_fix(problem_detail(problem, "why", "%s", why),
-                       "check the version and the network; --mirror URL names another address");
+    return format("%s gives no manifest of CUDA %s%s%s", base, version_text(order->version),
+                  outcome.succeeded ? "" : ": ", outcome.succeeded ? "" : curl_failure(&outcome));
 }

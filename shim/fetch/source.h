@@ -1,11 +1,23 @@
-/* The two places that a toolkit can come from. Each first makes an offer, and then installs it. */
+/* The places that a toolkit can come from. Each first makes an offer, and then installs it. */
 #pragma once
 
 #include "shim/base/report.h"
-#include "shim/base/version.h"
+#include "shim/fetch/parts.h"
+
+enum { MEGABYTE = 1000 * 1000 };
+
+/* What is asked of the sources. */
+typedef struct {
+    Version version;
+    Parts parts;
+    const char *sources; /* their names, with commas; NULL for all */
+    const char *mirror;  /* stands in for NVIDIA's server; may be NULL */
+    const char *torch;   /* the building PyTorch's folder; may be NULL */
+    bool agreed;         /* nobody is to be asked */
+} Order;
 
 typedef struct {
-    const char *name, *path, *sha256, *licence;
+    const char *path, *sha256, *licence;
     long long size;
 } Download;
 
@@ -13,16 +25,22 @@ typedef VECTOR(Download) Downloads;
 
 typedef struct Offer {
     Version version;
-    const char *from; /* "conda-forge", or the address of the archives */
+    const char *from; /* a registry's name, or the address of the archives */
     Downloads downloads;
-    Strings packages; /* what conda is asked for */
-    Problem *(*install)(const struct Offer *offer, const char *folder);
+    bool is_estimate; /* of the downloads' size */
+    Strings client;   /* the start of the registry client's command */
+    Strings packages; /* what that is asked for */
+    Problem *(*install)(const Order *order, const struct Offer *offer, const char *folder);
 } Offer;
 
-/* micromamba, mamba or conda; NULL when none is installed. */
-const char *conda_program(void);
-Problem *conda_offer_toolkit(Version version, bool minimal, Offer *offer);
-Problem *conda_offer_gcc(int major, Offer *offer);
+/* For a list of sources that names an unknown one. */
+Problem *sources_check(const char *names);
+/* The offer of the first source that has the toolkit. */
+Problem *sources_offer(const Order *order, Offer *offer);
 
-/* `base` is the address of the folder that holds the manifests; NULL for NVIDIA's own. */
-Problem *nvidia_offer_toolkit(const char *base, Version version, bool minimal, Offer *offer);
+/* Each returns why it has no offer, in a line; or NULL. */
+const char *conda_offer(const Order *order, Offer *offer);
+const char *pypi_offer(const Order *order, Offer *offer);
+const char *nvidia_offer(const Order *order, Offer *offer);
+/* The newest gcc up to the order's version. */
+const char *conda_offer_gcc(const Order *order, Offer *offer);

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #define STORE "store"
+#define REPLACED "replaced"
 #define INTO_STORE "../" STORE "/"
 
 Problem *store_lock(void)
@@ -22,7 +23,7 @@ Problem *store_lock(void)
         say("waiting for another fetch to finish");
         lock = lock_file(path, true);
     }
-    if (lock < 0)
+    if (lock < 0 || !make_folders(store_downloads()))
         return state_problem("downloads");
     store_sweep();
     return NULL;
@@ -30,33 +31,45 @@ Problem *store_lock(void)
 
 const char *store_draft(const char *name)
 {
-    make_folders(state_path(STORE));
     return state_path(format(STORE "/%s-%llx%x", name, (long long)time(NULL), (unsigned)getpid()));
+}
+
+/* The name of the entry that `link` leads to; NULL when store_publish did not make it. */
+static const char *entry_behind(const char *link)
+{
+    const char *target = path_link(link);
+    return target ? after_prefix(target, INTO_STORE) : NULL;
 }
 
 Problem *store_publish(const char *link, const char *draft)
 {
-    if (!link_write(link, CONCAT(INTO_STORE, path_name(draft))))
-        return state_problem(link);
-    store_sweep();
-    return NULL;
+    const char *earlier = entry_behind(link);
+    bool is_kept = !earlier || link_write(state_path(path_join(REPLACED, earlier)),
+                                          CONCAT(INTO_STORE, earlier));
+    return is_kept && link_write(link, CONCAT(INTO_STORE, path_name(draft))) ? NULL
+                                                                             : state_problem(link);
 }
 
 bool store_withdraw(const char *link)
 {
-    const char *target = path_link(link);
-    if (!target || !after_prefix(target, INTO_STORE) || unlink(link) != 0)
+    if (!entry_behind(link))
         return false;
+    Strings earlier = path_expand(state_path(REPLACED), CONCAT(path_name(link), "-*"));
+    EACH (each, earlier)
+        unlink(*each);
+    bool withdrawn = unlink(link) == 0;
     store_sweep();
-    return true;
+    return withdrawn;
 }
 
 void store_sweep(void)
 {
-    Strings links = path_expand(state_path(FETCHED_FOLDER), "*"), published = {0};
-    strings_extend(&links, path_expand(state_path(FETCHED_COMPILERS), "*"));
-    EACH (link, links)
-        PUSH(published, path_real(*link));
+    Strings folders = STRINGS(FETCHED_FOLDER, FETCHED_COMPILERS, REPLACED), published = {0};
+    EACH (folder, folders) {
+        Strings links = path_expand(state_path(*folder), "*");
+        EACH (link, links)
+            PUSH(published, path_real(*link));
+    }
     Strings entries = path_expand(state_path(STORE), "*");
     EACH (entry, entries) {
         const char *real = path_real(*entry);

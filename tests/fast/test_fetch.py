@@ -43,7 +43,7 @@ def test_minimal_leaves_out_the_libraries_and_can_be_completed(machine, mirror):
     machine.shim("fetch", "--minimal", "12.6")
     assert len(mirror.downloads()) == 3 and "lacks cusparse.h" in machine.shim("list").stdout
     machine.shim("fetch", "12.6")
-    assert "lacks" not in machine.shim("list").stdout and len(stored(machine)) == 1
+    assert "lacks" not in machine.shim("list").stdout and len(stored(machine)) == 2
 
 
 def test_a_mirror_needs_no_index(machine, mirror):

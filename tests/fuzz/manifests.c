@@ -7,7 +7,8 @@ void fuzz(const char *text, size_t size)
     const char *name = manifest_name_in_index(text, (Version){12, ANY_MINOR});
     assert(!name || !strchr(name, '/'));
     Downloads downloads = {0};
-    if (!manifest_read(text, size % 2, &downloads))
+    if (!manifest_read(text, (Version){12, 6}, size % 2 ? parts_minimal() : parts_whole(),
+                       PLATFORM_X86, &downloads))
         EACH (download, downloads)
             assert(*download->path != '/' && !strstr(download->path, "..") && download->size > 0);
 }

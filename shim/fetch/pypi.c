@@ -1,0 +1,61 @@
+/* PyPI as a source: NVIDIA's cuda-toolkit package pins the wheels of each release. */
+#include "shim/base/file.h"
+#include "shim/base/path.h"
+#include "shim/fetch/installer.h"
+#include "shim/fetch/store.h"
+
+#define PACKAGE "cuda-toolkit"
+#define RECORD_PREFIX "cuda_toolkit-"
+
+/* Neither pip nor uv tells a size before it downloads. These are of 13.3's wheels. */
+enum { COMPILER_MEGABYTES = 125, LIBRARY_MEGABYTES = 60, ALL_LIBRARIES_MEGABYTES = 1200 };
+
+static Problem *install(const Order *order, const Offer *offer, const char *folder)
+{
+    (void)order;
+    const char *why =
+        installer_run(offer->client, offer->packages, path_join(folder, "site-packages"));
+    if (why)
+        return problem_detail(problem_new("the download from PyPI failed"), "why", "%s", why);
+    /* A toolkit is known by where its bin/nvcc really lies. */
+    const char *bin = path_join(folder, "bin");
+    return link_write(bin, format("site-packages/nvidia/cu%d/bin", offer->version.major))
+               ? NULL
+               : problem_new("cannot write %s", bin);
+}
+
+static long long estimated_size(Parts parts)
+{
+    long long megabytes = COMPILER_MEGABYTES;
+    EACH (part, parts)
+        megabytes += (*part)->kind == PART_LIBRARY ? LIBRARY_MEGABYTES : 0;
+    return (parts_have_libraries(parts) ? COMPILER_MEGABYTES + ALL_LIBRARIES_MEGABYTES
+                                        : megabytes) *
+           MEGABYTE;
+}
+
+const char *pypi_offer(const Order *order, Offer *offer)
+{
+    const char *python, *folder = path_join(store_downloads(), PACKAGE);
+    *offer = (Offer){.from = "PyPI", .is_estimate = true, .install = install};
+    offer->client = installer_find(order, &python);
+    if (!offer->client.count)
+        return NO_INSTALLER;
+
+    /* Without extras it is a few kilobytes, and tells whether the release exists. */
+    say("asking PyPI for CUDA %s", version_text(order->version));
+    const char *why = installer_run(
+        offer->client, STRINGS(format(PACKAGE "==%s.*", version_text(order->version))), folder);
+    Strings records = path_expand(folder, RECORD_PREFIX "*.dist-info");
+    if (why || !records.at)
+        return why ? why : "the installer did not install " PACKAGE;
+    offer->version = version_at(after_prefix(path_name(records.at[0]), RECORD_PREFIX));
+
+    Strings extras = {0};
+    EACH (part, order->parts)
+        strings_extend(&extras, part_names(*part, SOURCE_PYPI, offer->version));
+    PUSH(offer->packages,
+         format(PACKAGE "[%s]==%s.*", join(extras, ","), version_text(offer->version)));
+    PUSH(offer->downloads, {.licence = "", .size = estimated_size(order->parts)});
+    return NULL;
+}
