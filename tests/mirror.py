@@ -5,9 +5,11 @@ import json
 import tarfile
 import threading
 from functools import partial
+from http import HTTPStatus
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
+PLATFORMS = ("linux-x86_64", "linux-sbsa")
 # The paths in a toolkit that each component's archive holds.
 COMPONENTS = {
     "libcublas": ["include/cublas*", "lib/stubs/libcublas*"],
@@ -23,8 +25,10 @@ class Handler(SimpleHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.path)
         self.path = urlsplit(self.path).path  # a proxy is sent the whole address
-        self.server.on_request(self.path)
-        super().do_GET()
+        if self.server.on_request(self.path) == HTTPStatus.SERVICE_UNAVAILABLE:
+            self.send_error(HTTPStatus.SERVICE_UNAVAILABLE)
+        else:
+            super().do_GET()
 
     def log_message(self, *_):
         pass
@@ -58,12 +62,13 @@ class Mirror(ThreadingHTTPServer):
                     archive.addfile(member)
             content = path.read_bytes()
             manifest[name] = {"name": name, "license": "CUDA Toolkit", "version": release}
-            manifest[name]["linux-x86_64"] = {
+            entry = {
                 "relative_path": str(path.relative_to(self.folder)),
                 "sha256": hashlib.sha256(content).hexdigest(),
                 "md5": hashlib.md5(content).hexdigest(),
                 "size": str(len(content)),
             }
+            manifest[name] |= dict.fromkeys(PLATFORMS, entry)
         (self.folder / f"redistrib_{release}.json").write_text(json.dumps(manifest))
 
     def publish_fake(self, machine, version, patch=1, **options):

@@ -53,6 +53,7 @@ static Problem *agree_to(const Order *order, const Offer *offer, const char *wha
     fputs("Go on? [Y/n] ", stderr);
     if (fgets(answer, sizeof answer, stdin) && (!*trim(answer) || strchr("yY", *trim(answer))))
         return NULL;
+    remove_tree(store_downloads());
     return problem_new("%s was not downloaded", what);
 }
 
@@ -143,9 +144,9 @@ static Problem *bring_toolkit(const Order *order, Toolkit **toolkit)
 
     const char *fault = toolkit_fault(order, *toolkit = toolkit_in(draft));
     if (fault)
-        return problem_fix(
-            problem_new("what %s gave is not a working %s: %s", offer.from, what, fault),
-            "name another source with --source");
+        return sources_advise(
+            problem_new("what %s gave is not a working %s: %s", offer.from, what, fault), order,
+            offer.tried);
     const char *record = join(parts_titles(order->parts), "\n");
     if (!file_write(path_join(draft, PARTS_FILE), record, strlen(record), 0666))
         return state_problem(what);

@@ -8,7 +8,7 @@
 #define RECORD_PREFIX "cuda_toolkit-"
 
 /* Neither pip nor uv tells a size before it downloads. These are of 13.3's wheels. */
-enum { COMPILER_MEGABYTES = 125, LIBRARY_MEGABYTES = 60, ALL_LIBRARIES_MEGABYTES = 1200 };
+enum { COMPILER_MEGABYTES = 120, LIBRARY_MEGABYTES = 60, ALL_LIBRARIES_MEGABYTES = 1200 };
 
 static Problem *install(const Order *order, const Offer *offer, const char *folder)
 {

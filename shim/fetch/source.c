@@ -53,7 +53,7 @@ static const char *objection(const SourceRow *source, Version version)
     return NULL;
 }
 
-static Problem *with_fix(Problem *problem, const Order *order, Strings tried)
+Problem *sources_advise(Problem *problem, const Order *order, Strings tried)
 {
     bool is_too_old = true;
     for (const SourceRow *source = sources; source < sources + SOURCE_COUNT; source++) {
@@ -80,10 +80,12 @@ Problem *sources_offer(const Order *order, Offer *offer)
     EACH (name, names) {
         const SourceRow *source = source_named(*name);
         const char *why_not = objection(source, order->version);
-        if (!why_not && !(why_not = source->offer(order, offer)))
-            return NULL;
-        problem_detail(problem, source->name, "%s", why_not);
         PUSH(tried, source->name);
+        if (!why_not && !(why_not = source->offer(order, offer))) {
+            offer->tried = tried;
+            return NULL;
+        }
+        problem_detail(problem, source->name, "%s", why_not);
     }
-    return with_fix(problem, order, tried);
+    return sources_advise(problem, order, tried);
 }

@@ -30,6 +30,7 @@ typedef struct Offer {
     bool is_estimate; /* of the downloads' size */
     Strings client;   /* the start of the registry client's command */
     Strings packages; /* what that is asked for */
+    Strings tried;    /* the names of the sources up to this one */
     Problem *(*install)(const Order *order, const struct Offer *offer, const char *folder);
 } Offer;
 
@@ -37,6 +38,8 @@ typedef struct Offer {
 Problem *sources_check(const char *names);
 /* The offer of the first source that has the toolkit. */
 Problem *sources_offer(const Order *order, Offer *offer);
+/* Gives the problem a fix: a source that may have the toolkit and is not among `tried`. */
+Problem *sources_advise(Problem *problem, const Order *order, Strings tried);
 
 /* Each returns why it has no offer, in a line; or NULL. */
 const char *conda_offer(const Order *order, Offer *offer);

@@ -5,9 +5,11 @@ import shutil
 import signal
 import tarfile
 import threading
+from http import HTTPStatus
 
 import pytest
-from machine import script, torch_include, wait_until, write
+from machine import SITE, quote, script, torch_include, wait_until, write
+from mirror import PLATFORMS
 
 
 @pytest.fixture(autouse=True)
@@ -39,11 +41,85 @@ def test_it_says_what_it_will_do_then_brings_pytorchs_toolkit_once(machine, mirr
     assert list(machine.state.glob("store/*")) == [root]
 
 
-def test_minimal_leaves_out_the_libraries_and_can_be_completed(machine, mirror):
+def test_completing_a_minimal_toolkit_keeps_the_paths_that_builds_name(machine, mirror):
+    def cuda_root():
+        return machine.shim("run", "--", "sh", "-c", 'printf %s "$CUDA_HOME"').stdout
+
     machine.shim("fetch", "--minimal", "12.6")
     assert len(mirror.downloads()) == 3 and "lacks cusparse.h" in machine.shim("list").stdout
+    view, minimal = cuda_root(), machine.compile().root
     machine.shim("fetch", "12.6")
-    assert "lacks" not in machine.shim("list").stdout and len(stored(machine)) == 2
+    assert "lacks" not in machine.shim("list").stdout and usable(machine) == ["12.6"]
+    assert cuda_root() != view and (machine.compile().root / "include/cusparse.h").exists()
+    machine.shim("fetch", "--minimal", "12.6")
+    machine.run(f"{view}/bin/nvcc", "-c", "a.cu")
+    assert machine.calls()[-1].root == minimal and len(stored(machine)) == 2
+    machine.shim("remove", "12.6")
+    assert stored(machine) == [] and not os.path.exists(view)
+
+
+def torch_with_wheels(machine, *headers, name="venv"):
+    site = machine.venv(name, cuda="12.6") / SITE
+    for header in headers:
+        write(site / "nvidia/wheel/include" / header, "")
+    return site / "torch"
+
+
+def fetched_components(mirror):
+    return {path.split("/")[1] for path in mirror.downloads()}
+
+
+def test_a_build_gets_only_what_its_pytorchs_wheels_lack(machine, mirror):
+    torch = torch_with_wheels(machine, "cublas_v2.h", "cusparse.h", "cusolverDn.h", "nvtx3/a.h")
+    fetch = ["fetch", "--for-build", "--yes", "12.6", "--torch"]
+    closing = machine.shim(*fetch, torch).stderr.splitlines()[-1]
+    assert fetched_components(mirror) == {"cuda_nvcc", "cuda_cudart", "cuda_cccl"}
+    assert "not to be had there: " in closing and "cuRAND" in closing and "NVTX" not in closing
+    assert machine.shim(*fetch, torch).stderr == "" and len(mirror.downloads()) == 3
+    assert machine.shim("log").stdout.count("installed CUDA 12.6") == 1
+    assert not (machine.door / "include").exists()
+
+    machine.shim(*fetch, torch_with_wheels(machine, "cusparse.h", "cusolverDn.h", name="other"))
+    assert fetched_components(mirror) == {"cuda_nvcc", "cuda_cudart", "cuda_cccl", "libcublas"}
+    assert machine.shim(*fetch, torch).stderr == ""
+
+
+def test_a_build_without_pytorch_gets_the_libraries_too_but_no_gcc(machine, mirror):
+    machine.only_fake_compilers()
+    machine.shim("fetch", "--yes", "--for-build", "12.6")
+    assert len(mirror.downloads()) == 6 and len(stored(machine)) == 1
+
+
+@pytest.mark.parametrize(("options", "downloads"), [(["--minimal"], 9), ([], 6)])
+def test_a_toolkit_with_no_record_is_known_by_its_files(machine, mirror, options, downloads):
+    machine.shim("fetch", *options, "12.6")
+    (machine.state / "toolkits/cuda-12.6/nvcc-shim-parts").unlink()
+    machine.shim("fetch", "12.6")
+    assert len(mirror.downloads()) == downloads
+
+
+def test_a_manifest_that_comes_at_the_second_try_is_read(machine, mirror):
+    mirror.on_request = lambda path: (
+        path.endswith(".json")
+        and mirror.requests.count(path) == 1
+        and HTTPStatus.SERVICE_UNAVAILABLE
+    )
+    assert "curl" not in machine.shim("fetch", "12.6").stderr
+    assert mirror.requests.count("/redistrib_12.6.1.json") == 2 and usable(machine) == ["12.6"]
+
+
+def test_a_release_older_than_conda_forge_has_a_fix_that_works(machine, mirror):
+    mirror.publish_fake(machine, "11.7")
+    said = machine.shim("fetch", "11.7", "--source", "conda", status=1).stderr
+    assert "conda-forge starts at 12.0" in said
+    machine.sh(said.split("fix:")[1])
+    assert usable(machine) == ["11.7"]
+
+
+@pytest.mark.parametrize("words", [["--source", "conda,apt"], ["--source", ","], ["--gcc", "x"]])
+def test_a_bad_option_is_a_usage_error(machine, mirror, words):
+    assert "fix:" in machine.shim("fetch", *words, "12.6", status=2).stderr
+    assert mirror.requests == []
 
 
 def test_a_mirror_needs_no_index(machine, mirror):
@@ -134,7 +210,8 @@ def test_members_that_leave_the_folder_are_refused(machine, mirror, members):
 def test_a_bad_manifest_is_refused_before_any_download(machine, mirror, key, value):
     path = mirror.folder / "redistrib_12.6.1.json"
     manifest = json.loads(path.read_text())
-    manifest["libcublas"]["linux-x86_64"][key] = value
+    for platform in PLATFORMS:
+        manifest["libcublas"][platform][key] = value
     path.write_text(json.dumps(manifest))
     assert (
         "libcublas" in machine.shim("fetch", "12.6", status=1).stderr and mirror.downloads() == []
@@ -163,16 +240,104 @@ def test_remove_touches_only_what_fetch_installed(machine):
     assert stored(machine) == list(machine.state.glob("views/cuda-12.6*")) == []
 
 
-def test_conda_forge_is_the_source_when_conda_is_there(machine):
-    machine.conda(machine.toolkit("12.4", machine.root / "template"))
-    assert "from conda-forge: 5 MB" in machine.shim("fetch", "12.4", NVCC_SHIM_MIRROR=None).stderr
-    assert "--override-channels --channel conda-forge" in (machine.root / "conda").read_text()
-    assert usable(machine) == ["12.4"]
-    shutil.rmtree(machine.root / "template/nvvm")
-    assert "no cicc" in machine.shim("fetch", "--source=conda", "12.5", status=1).stderr
-    script(machine.bin / "micromamba", 'echo \'{"message": "no route"}\'; exit 1')
-    assert "no route" in machine.shim("fetch", "--source=conda", "12.5", status=1).stderr
-    assert usable(machine) == ["12.4"] and len(stored(machine)) == 1
+def fake_conda(machine, template, packages, lacking="nothing"):
+    """Its plan has `packages`, a megabyte each, unless it is asked for `lacking`."""
+    rows = [
+        {"name": name, "version": version, "build_string": "h0", "size": 10**6, "license": "Terms"}
+        for name, version in packages.items()
+    ]
+    unsolvable = {"solver_problems": [], "message": f"a long dump about {lacking}"}
+    script(
+        machine.bin / "micromamba",
+        f'echo "$*" >>{quote(machine.root / "conda")}; echo chatter >&2\n'
+        f'case "$*" in *{lacking}*) echo {quote(json.dumps(unsolvable))}; exit 1 ;;\n'
+        f"*--dry-run*) echo {quote(json.dumps({'actions': {'LINK': rows, 'FETCH': rows}}))} ;;\n"
+        f'*) cp -r {quote(template)} "$4"; eval "${{FAKE_CONDA-}}" ;; esac',
+    )
+    machine.env["NVCC_SHIM_SOURCE"] = "conda"
+    return machine.root / "conda"
+
+
+def test_conda_is_asked_again_without_a_part_that_it_lacks(machine):
+    template = machine.toolkit("12.4", machine.root / "template")
+    asked = fake_conda(
+        machine, template, {"cuda-version": "12.4", "libcublas": "1"}, "cuda-nvml-dev"
+    )
+    said = machine.shim("fetch", "12").stderr
+    assert "CUDA 12.4 from conda-forge: 2 MB" in said and "chatter" not in said
+    assert "NVML" in said.split("not to be had there:")[1] and usable(machine) == ["12.4"]
+    assert asked.read_text().endswith(
+        "--override-channels --channel conda-forge --no-deps cuda-version ==12.4 h0 libcublas ==1 h0\n"
+    )
+
+
+@pytest.mark.parametrize("has_wheels", [False, True])
+def test_a_build_gets_headers_from_conda_without_their_libraries(machine, has_wheels):
+    template = machine.toolkit("12.6", machine.root / "template")
+    libraries = write(template / "targets/any/lib/stubs/libcurand.so", "").parent.parent
+    (libraries / "libcurand.so").symlink_to("libcurand.so.10")
+    asked = fake_conda(machine, template, {"libcurand": "10", "libcurand-dev": "10"})
+    headers = ["cublas_v2.h", "cusparse.h", "cusolverDn.h"] if has_wheels else []
+    torch = torch_with_wheels(machine, *headers)
+    assert ": 1 MB" in machine.shim("fetch", "--for-build", "--torch", torch, "12.6").stderr
+    assert asked.read_text().endswith("--no-deps libcurand-dev ==10 h0\n")
+    assert ("libcublas-dev" in asked.read_text()) != has_wheels
+    # conda's PyTorch has the library to load; beside the wheels nothing has.
+    left = list(machine.state.glob("toolkits/*/targets/any/lib/**/libcurand.so"))
+    assert [path.exists() for path in left] == ([] if has_wheels else [True, True])
+
+
+def test_a_conda_that_fails_leaves_nothing(machine):
+    template = machine.toolkit("12.4", machine.root / "template")
+    fake_conda(machine, template, {}, "cuda-version=12.3")
+    said = machine.shim("fetch", "12.3", status=1).stderr
+    assert "conda-forge has no CUDA 12.3" in said and "dump" not in said
+    cut_off = "echo connection lost >&2; exit 1"
+    assert "connection lost" in machine.shim("fetch", "12.4", status=1, FAKE_CONDA=cut_off).stderr
+    assert "no nvcc of that release" in machine.shim("fetch", "12.5", status=1).stderr
+    shutil.rmtree(template / "nvvm")
+    assert "no cicc" in machine.shim("fetch", "12.4", status=1).stderr
+    assert usable(machine) == stored(machine) == []
+
+
+def test_uv_brings_a_release_that_only_pypi_has(machine):
+    machine.only_fake_compilers()
+    venv, wheels = machine.venv(cuda="13.3", activate=True), machine.root / "wheels"
+    machine.toolkit("13.3", wheels / "nvidia/cu13", lib="lib")
+    write(wheels / "cuda_toolkit-13.3.1.dist-info/METADATA", "")
+    script(
+        machine.bin / "uv",
+        f'echo "$*" >>{quote(machine.root / "uv")}; echo chatter\n'
+        f'mkdir -p "$9"; cp -r {quote(wheels)}/* "$9"',
+    )
+    fake_conda(machine, wheels, {}, "cuda-version=13")
+    before = set(venv.rglob("*"))
+    said = machine.shim("fetch", "--for-build", "--minimal", "--source=conda,pypi", "13").stderr
+    assert "CUDA 13.3 from PyPI: about" in said and "chatter" not in said
+    asked = (machine.root / "uv").read_text()
+    assert f"pip install --python {venv}/bin/python" in asked
+    assert asked.endswith(" cuda-toolkit[nvcc,crt,nvvm,cudart,cccl]==13.3.*\n")
+    assert usable(machine) == ["13.3"] and set(venv.rglob("*")) == before
+
+
+def test_with_no_client_at_all_each_source_says_why(machine):
+    machine.only_fake_compilers()
+    said = machine.shim("fetch", "--source=conda,pypi,nvidia", "13.0", status=1).stderr
+    assert said.count("neither pip nor uv") == 2 and "no manifest of CUDA 13.0" in said
+
+
+def test_the_nearest_lower_gcc_is_published_under_its_own_number(machine):
+    template = machine.root / "gcc"
+    machine.compiler("any-conda-linux-gnu-g++", 14, template / "bin")
+    packages = {"gxx_impl_linux-64": "14.3.0", "gxx_impl_linux-aarch64": "14.3.0"}
+    asked = fake_conda(machine, template, packages)
+    broken = 'echo "echo no linker; exit 1" >"$4"/bin/any-conda-linux-gnu-g++'
+    said = machine.shim("fetch", "--for-build", "--gcc=15", status=1, FAKE_CONDA=broken).stderr
+    assert "does not work here: no linker" in said and stored(machine) == []
+    for _ in range(2):
+        machine.shim("fetch", "--for-build", "--gcc=15")
+    assert "<16 sysroot_" in asked.read_text() and len(stored(machine)) == 1
+    assert os.listdir(machine.state / "compilers") == ["gcc-14"]
 
 
 def test_it_brings_a_compiler_when_none_suits(machine):

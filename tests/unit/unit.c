@@ -5,6 +5,7 @@
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
 #include "shim/base/state.h"
+#include "shim/fetch/platform.h"
 #include "shim/pytorch/torch.h"
 #include "shim/system/gpu.h"
 #include "shim/toolkit/answers.h"
@@ -83,6 +84,13 @@ static void brackets_group_before_cuda_12(void)
     EXPECT(words_by(words_of_options_file, BEFORE_CUDA_12, text), "a b|c]|[d");
     EXPECT(words_by(words_of_options_file, SINCE_CUDA_12, text), "[[a]|b]|c]|[d");
     EXPECT(words_by(words_of_variable, BEFORE_CUDA_12, "[open"), NULL);
+}
+
+static void jetson_has_its_own_archives_before_cuda_13(void)
+{
+    EXPECT(platform_in_manifest(PLATFORM_JETSON, (Version){12, 6}), "linux-aarch64");
+    EXPECT(platform_in_manifest(PLATFORM_JETSON, (Version){13, 0}), "linux-sbsa");
+    EXPECT(platform_in_manifest(PLATFORM_ARM_SERVER, (Version){12, 6}), "linux-sbsa");
 }
 
 static void paths(void)
@@ -178,6 +186,7 @@ static const struct {
     TEST(three_ways_to_split_words),
     TEST(brackets_group_before_cuda_12),
     TEST(paths),
+    TEST(jetson_has_its_own_archives_before_cuda_13),
     TEST(quoting),
     TEST(encodings),
     TEST(torch_versions),
