@@ -6,9 +6,13 @@
 #include "shim/base/state.h"
 
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <time.h>
 
-enum { SECONDS_BETWEEN_TRIES = 600 };
+enum { SECONDS_BETWEEN_TRIES = 600, FIRST_DRIVER_WITH_ARCH = 510 };
+
+/* The statuses with which nvidia-smi says that there is no GPU to ask. */
+enum { NO_DEVICE = 6, NO_DRIVER = 9, NO_LIBRARY = 12 };
 
 /* For when the banner does not say. */
 static const struct {
@@ -18,7 +22,7 @@ static const struct {
                {460, {11, 2}}, {465, {11, 3}}, {470, {11, 4}}, {495, {11, 5}}, {510, {11, 6}},
                {515, {11, 7}}, {520, {11, 8}}, {525, {12, 0}}, {530, {12, 1}}, {535, {12, 2}},
                {545, {12, 3}}, {550, {12, 4}}, {555, {12, 5}}, {560, {12, 6}}, {570, {12, 8}},
-               {575, {12, 9}}, {580, {13, 0}}};
+               {575, {12, 9}}, {580, {13, 0}}, {590, {13, 1}}, {595, {13, 2}}, {610, {13, 3}}};
 
 /* Columns are told apart by their shape: drivers before 510 have no compute_cap. */
 static void read_row(Machine *machine, const char *row)
@@ -43,18 +47,33 @@ static void read_row(Machine *machine, const char *row)
     machine->driver = driver ? driver : machine->driver;
 }
 
+/* From driver 610 on it is the version of the user mode driver. */
+static Version stated_release(const char *banner)
+{
+    const char *stated = after_marker(banner, "CUDA UMD Version:");
+    stated = stated ? stated : after_marker(banner, "CUDA Version:");
+    return version_at(stated ? stated + strspn(stated, " ") : NULL);
+}
+
+/* None past the table: too low a guess would raise false alarms. */
+static Version release_of_driver(int driver)
+{
+    Version release = {0};
+    for (size_t i = 0; i < LENGTH(drivers); i++)
+        if (driver >= drivers[i].driver)
+            release = drivers[i].cuda;
+    return driver > drivers[LENGTH(drivers) - 1].driver ? (Version){0} : release;
+}
+
 Machine machine_parse(const char *rows, const char *banner)
 {
     Machine machine = {0};
     Strings lines = split(rows, "\n");
     EACH (line, lines)
         read_row(&machine, *line);
-    for (size_t i = 0; i < LENGTH(drivers); i++)
-        if (version_at(machine.driver).major >= drivers[i].driver)
-            machine.newest_cuda = drivers[i].cuda;
-    Version stated = version_at(after_marker(banner, "CUDA Version: "));
-    if (stated.major)
-        machine.newest_cuda = stated;
+    machine.newest_cuda = stated_release(banner);
+    if (!machine.newest_cuda.major)
+        machine.newest_cuda = release_of_driver(version_at(machine.driver).major);
     return machine;
 }
 
@@ -89,53 +108,80 @@ static const char *circumstances(const char *program)
                           file_stamp("/dev/nvidiactl"), file_stamp("/dev")));
 }
 
-/* The rows and the banner's version; nothing when the question was cut short. */
-static Strings ask_driver(const char *program)
+typedef struct {
+    Outcome outcome;
+    const char *banner;
+} Answer;
+
+static bool is_final(const Outcome *outcome)
 {
-    const char *csv = "--format=csv,noheader";
-    Outcome rows = child_probe(
-        STRINGS(program, "--query-gpu=uuid,name,driver_version,compute_cap", csv), (Strings){0});
-    if (!rows.succeeded && !outcome_was_cut_short(&rows))
-        rows = child_probe(STRINGS(program, "--query-gpu=uuid,name,driver_version", csv),
-                           (Strings){0});
-    if (!rows.succeeded)
-        return outcome_was_cut_short(&rows) ? (Strings){0} : STRINGS("", "");
-    const char *stated = strstr(child_probe(STRINGS(program), (Strings){0}).text, "CUDA Version: ");
-    return STRINGS(rows.text, stated ? slice(stated, strcspn(stated, "|\n")) : "");
+    int status = WIFEXITED(outcome->status) ? WEXITSTATUS(outcome->status) : 0;
+    return outcome->succeeded || status == NO_DEVICE || status == NO_DRIVER || status == NO_LIBRARY;
 }
 
-static Strings ask_cuda(const char *program)
+static Outcome ask_rows(const char *program, const char *more_columns)
 {
-    Outcome answer = child_probe(STRINGS(program), (Strings){0});
-    return outcome_was_cut_short(&answer) ? (Strings){0}
-                                          : STRINGS(answer.succeeded ? answer.text : "", "");
+    const char *query = CONCAT("--query-gpu=uuid,name,driver_version", more_columns);
+    return child_probe(STRINGS(program, query, "--format=csv,noheader"), (Strings){0});
 }
 
-static Strings cached(const char *program, const char *key, Strings (*ask)(const char *))
+static Answer ask_driver(const char *program)
+{
+    Outcome rows = ask_rows(program, ",compute_cap");
+    if (!is_final(&rows) && !outcome_was_cut_short(&rows)) {
+        rows = ask_rows(program, "");
+        /* Then the first failure was chance, and not the column. */
+        if (rows.succeeded &&
+            version_at(machine_parse(rows.text, "").driver).major >= FIRST_DRIVER_WITH_ARCH)
+            rows = ask_rows(program, ",compute_cap");
+    }
+    Version stated = {0};
+    if (rows.succeeded)
+        stated = stated_release(child_probe(STRINGS(program), (Strings){0}).text);
+    return (Answer){rows, stated.major ? CONCAT("CUDA Version: ", version_text(stated)) : ""};
+}
+
+static Answer ask_cuda(const char *program)
+{
+    return (Answer){child_probe(STRINGS(program), (Strings){0}), ""};
+}
+
+typedef struct {
+    const char *key; /* the circumstances in which an answer holds */
+    bool afresh;
+} Question;
+
+/*
+ * The output and the banner. A failure is tried again by the next call. A second one, or a busy
+ * driver's silence, holds for a while: not for each file anew, nor for the whole boot.
+ */
+static Strings cached(const char *program, Question question, Answer (*ask)(const char *))
 {
     /* Hosts that share a home folder mostly get a record each, and the records stay few. */
-    const char *name = CONCAT("gpus-", slice(key, 2));
-    Strings fields = cache_load(name);
-    if (fields.count == 3 && same(fields.at[2], key))
-        return fields;
-    /* A busy driver's silence holds for a while: not for each file anew, nor for the whole boot. */
+    const char *key = question.key, *name = CONCAT("driver-", slice(key, 2));
     const char *for_now = CONCAT(key, "-", decimal((unsigned)(time(NULL) / SECONDS_BETWEEN_TRIES)));
-    if (fields.count != 3 || !same(fields.at[2], for_now)) {
-        fields = ask(program);
-        if (fields.count)
-            PUSH(fields, key);
+    const char *failed_once = CONCAT(key, "-failed");
+    Strings fields = cache_load(name);
+    const char *state = fields.count == 3 && !question.afresh ? fields.at[2] : NULL;
+    if (!same(state, key) && !same(state, for_now)) {
+        Answer answer = ask(program);
+        if (is_final(&answer.outcome))
+            state = key;
+        else if (same(state, failed_once) || outcome_was_cut_short(&answer.outcome))
+            state = for_now;
         else
-            fields = STRINGS("", "", for_now);
+            state = failed_once;
+        fields = STRINGS(answer.outcome.succeeded ? answer.outcome.text : "", answer.banner, state);
         cache_store(name, fields);
     }
-    if (same(fields.at[2], for_now))
+    if (!same(state, key))
         note(NOTICE, "%s gave no answer; it is asked again within %d minutes", program,
              SECONDS_BETWEEN_TRIES / 60);
     return fields;
 }
 
 /* CUDA numbers unlike GPUs fastest first and nvidia-smi by bus, so only CUDA can say which is 0. */
-static Gpus as_cuda_sees(Gpus all, const char *root, const char *list, const char *key)
+static Gpus as_cuda_sees(Gpus all, const char *root, const char *list, Question question)
 {
     Gpus visible = {0};
     bool unlike = false;
@@ -145,26 +191,38 @@ static Gpus as_cuda_sees(Gpus all, const char *root, const char *list, const cha
         return visible;
     const char *program = path_join(root, "bin/__nvcc_device_query");
     Archs archs = {0};
-    archs_parse(trim(cached(program, digest(STRINGS(key, list, program)), ask_cuda).at[0]), &archs);
+    question.key = digest(STRINGS(question.key, list, program));
+    archs_parse(trim(cached(program, question, ask_cuda).at[0]), &archs);
     EACH (gpu, all)
         if (archs_have(archs, gpu->arch))
             PUSH(visible, *gpu);
     return visible;
 }
 
-Machine machine_detect(const char *root)
+static Machine detect(const char *root, bool afresh)
 {
     Strings folders = path_folders();
     PUSH(folders, "/usr/lib/wsl/lib");
     const char *program = find_program_in(folders, "nvidia-smi");
     if (!program)
         return (Machine){0};
-    const char *key = circumstances(program), *list = getenv("CUDA_VISIBLE_DEVICES");
-    Strings answer = cached(program, key, ask_driver);
+    Question question = {circumstances(program), afresh};
+    const char *list = getenv("CUDA_VISIBLE_DEVICES");
+    Strings answer = cached(program, question, ask_driver);
     Machine machine = machine_parse(answer.at[0], answer.at[1]);
-    Gpus by_cuda = as_cuda_sees(machine.gpus, root, list, key);
+    Gpus by_cuda = as_cuda_sees(machine.gpus, root, list, question);
     machine.gpus = by_cuda.count ? by_cuda : gpus_visible(machine.gpus, list);
     return machine;
+}
+
+Machine machine_detect(const char *root)
+{
+    return detect(root, false);
+}
+
+Machine machine_detect_afresh(const char *root)
+{
+    return detect(root, true);
 }
 
 Archs machine_archs(const Machine *machine)

@@ -18,6 +18,8 @@ typedef struct {
 
 /* The GPUs that CUDA_VISIBLE_DEVICES leaves. The toolkit in `root`, if any, settles their order. */
 Machine machine_detect(const char *root);
+/* Asks whatever is remembered, and remembers the new answer. */
+Machine machine_detect_afresh(const char *root);
 Archs machine_archs(const Machine *machine);
 /* True when a GPU may be there though nvidia-smi shows none, as on a Jetson. */
 bool machine_may_hide_gpu(void);

@@ -1,0 +1,174 @@
+#include "shim/system/memory.h"
+
+#include "shim/base/file.h"
+#include "shim/base/path.h"
+
+#define LIBBSD_OPENBSD_VIS
+#include <bsd/vis.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#define UNITS "kmgt"
+#define UNKNOWN UINT64_MAX
+
+uint64_t size_parse(const char *text)
+{
+    const char *number = slice(text, strspn(text, DIGITS "."));
+    const char *unit = lower(trim(text + strlen(number)));
+    char *end;
+    double size = strtod(number, &end);
+    if (*end || !matches_any(unit, "[" UNITS "] [" UNITS "]b [" UNITS "]i [" UNITS "]ib"))
+        return 0;
+    size *= (double)(1ULL << 10 * (strcspn(UNITS, slice(unit, 1)) + 1));
+    return size < (double)INT64_MAX ? (uint64_t)size : 0;
+}
+
+const char *size_text(uint64_t bytes)
+{
+    double mebibytes = (double)bytes / MIB;
+    return mebibytes < KIB ? format("%.0fM", mebibytes)
+                           : replace_all(format("%.1fG", mebibytes / KIB), ".0", "");
+}
+
+/* The kernel gives long files a page at a time, and states no size. */
+static Strings lines_of(const char *folder, const char *name)
+{
+    Strings lines = {0};
+    FILE *stream = fopen(path_join(folder, name), "re");
+    if (!stream)
+        return lines;
+    char *line = NULL;
+    for (size_t size = 0; getline(&line, &size, stream) > 0;)
+        PUSH(lines, trim(line));
+    free(line);
+    fclose(stream);
+    return lines;
+}
+
+/* The number after `label` on a line; `otherwise` when there is none, or it is "max" or -1. */
+static uint64_t number_in(Strings lines, const char *label, uint64_t otherwise)
+{
+    EACH (line, lines) {
+        const char *rest = after_prefix(*line, label);
+        if (rest && strspn(trim(rest), DIGITS))
+            return strtoull(rest, NULL, 10);
+    }
+    return otherwise;
+}
+
+/* In mountinfo a space is \040. */
+static const char *unescaped(const char *field)
+{
+    char *text = allocate(strlen(field) + 1);
+    return strunvis(text, field) < 0 ? field : text;
+}
+
+/* This process's group for a controller of cgroup 1, or with "" for cgroup 2. */
+static const char *own_group(const char *root, const char *controller)
+{
+    Strings lines = lines_of(root, "proc/self/cgroup");
+    EACH (line, lines) {
+        const char *names = after_marker(*line, ":"), *group = after_marker(names, ":");
+        if (group && strstr(CONCAT(",", slice(names, (size_t)(group - 1 - names)), ","),
+                            CONCAT(",", controller, ",")))
+            return group;
+    }
+    return NULL;
+}
+
+/* That group's folder, and then those above it as far as they are mounted. */
+static Strings group_folders(const char *root, const char *controller)
+{
+    const char *group = own_group(root, controller);
+    Strings mounts = group ? lines_of(root, "proc/self/mountinfo") : (Strings){0}, folders = {0};
+    EACH (mount, mounts) {
+        Strings fields = split(*mount, " "), kind = split(after_marker(*mount, " - "), " ,");
+        if (fields.count < 5 || !kind.at || !same(kind.at[0], *controller ? "cgroup" : "cgroup2") ||
+            (*controller && !strings_have(kind, controller)))
+            continue;
+        /* A container sees only its own part of the tree, at the mount point. */
+        const char *top = unescaped(fields.at[3]), *point = CONCAT(root, unescaped(fields.at[4]));
+        if (!path_within(group, top))
+            continue;
+        for (const char *inner = path_from("/", group + strlen(top));; inner = path_parent(inner)) {
+            PUSH(folders, CONCAT(point, inner));
+            if (same(inner, "/"))
+                break;
+        }
+    }
+    return folders;
+}
+
+/* Past memory.high a build is not killed, but crawls. */
+static const struct {
+    const char *controller, *limits, *usage, *statistic_prefix;
+} memory_files[] = {
+    {"memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_"},
+    {"", "memory.max memory.high", "memory.current", ""},
+};
+
+/* What is in use, less the caches that the kernel gives up when asked. */
+static uint64_t held_in(const char *folder, const char *usage, const char *prefix)
+{
+    Strings statistics = lines_of(folder, "memory.stat");
+    Strings caches = STRINGS("active_file ", "inactive_file ", "slab_reclaimable ");
+    uint64_t held = number_in(lines_of(folder, usage), "", 0);
+    EACH (cache, caches) {
+        uint64_t size = number_in(statistics, CONCAT(prefix, *cache), 0);
+        held -= MIN(held, size);
+    }
+    return held;
+}
+
+uint64_t memory_available(const char *root)
+{
+    uint64_t room = number_in(lines_of(root, "proc/meminfo"), "MemAvailable:", UNKNOWN);
+    room = room == UNKNOWN ? room : room * KIB;
+    for (size_t i = 0; i < LENGTH(memory_files); i++) {
+        Strings folders = group_folders(root, memory_files[i].controller);
+        Strings names = split(memory_files[i].limits, " ");
+        EACH (folder, folders)
+            EACH (name, names) {
+                uint64_t limit = number_in(lines_of(*folder, *name), "", UNKNOWN);
+                if (limit == UNKNOWN)
+                    continue;
+                uint64_t held =
+                    held_in(*folder, memory_files[i].usage, memory_files[i].statistic_prefix);
+                room = MIN(room, limit - MIN(limit, held));
+            }
+    }
+    return MAX(room, 1);
+}
+
+/* Like ninja, this reads the process's own group alone, and rounds down. */
+static uint64_t processor_quota(const char *root)
+{
+    Strings old = group_folders(root, "cpu"), new = group_folders(root, "");
+    Strings quota = {0}, period = {0};
+    if (old.at) {
+        quota = lines_of(old.at[0], "cpu.cfs_quota_us");
+        period = lines_of(old.at[0], "cpu.cfs_period_us");
+    } else if (new.at) {
+        quota = lines_of(new.at[0], "cpu.max");
+        period = split(after_marker(join(quota, ""), " "), " ");
+    }
+    uint64_t time = number_in(quota, "", UNKNOWN), span = number_in(period, "", 0);
+    return time == UNKNOWN || !span ? UNKNOWN : time / span;
+}
+
+static int jobs_for(uint64_t processors)
+{
+    return processors <= 1 ? 2 : processors == 2 ? 3 : (int)processors + 2;
+}
+
+NinjaJobs ninja_jobs(const char *root)
+{
+    cpu_set_t set;
+    uint64_t quota = processor_quota(root), processors = (uint64_t)sysconf(_SC_NPROCESSORS_ONLN);
+    if (sched_getaffinity(0, sizeof set, &set) == 0)
+        processors = (uint64_t)CPU_COUNT(&set);
+    return (NinjaJobs){jobs_for(MIN(processors, quota)), jobs_for(processors)};
+}
