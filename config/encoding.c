@@ -39,15 +39,25 @@ const char *as_utf8(const char *bytes, size_t size)
     return from_utf16((const unsigned char *)bytes, size, big_mark || !bytes[0]);
 }
 
+static const char *replace_each(const char *text, const char *const (*pairs)[2], size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        text = replace_all(text, pairs[i][0], pairs[i][1]);
+    return text;
+}
+
+const char *plain_spaces(const char *text)
+{
+    static const char *const plain[][2] = {
+        {"\ufeff", ""}, {"\u200b", ""}, {"\u00a0", " "}, {"\u202f", " "}};
+    return replace_each(text, plain, LENGTH(plain));
+}
+
 const char *plain_punctuation(const char *text)
 {
     static const char *const plain[][2] = {
-        {"\ufeff", ""},   {"\u200b", ""},  {"\u00a0", " "}, {"\u201c", "\""}, {"\u201d", "\""},
-        {"\u201e", "\""}, {"\u2018", "'"}, {"\u2019", "'"}, {"\u202f", " "},
-    };
-    for (size_t i = 0; i < LENGTH(plain); i++)
-        text = replace_all(text, plain[i][0], plain[i][1]);
-    return text;
+        {"\u201c", "\""}, {"\u201d", "\""}, {"\u201e", "\""}, {"\u2018", "'"}, {"\u2019", "'"}};
+    return replace_each(plain_spaces(text), plain, LENGTH(plain));
 }
 
 const char *take_line(const char **cursor)

@@ -1,7 +1,7 @@
 /* The table of settings. The file reader, the variables, the trust rule and the help follow it. */
 #pragma once
 
-#include "shim/base/text.h"
+#include "shim/arguments/flag.h"
 
 typedef enum {
     KEY_CUDA,
@@ -51,6 +51,7 @@ typedef struct {
     const char *summary;
     bool selects; /* read before a toolkit is chosen, so it cannot stand under [cuda N] */
     const char *trusted_keyword; /* one that a file may use only after `nvcc-shim trust` */
+    Driver driver;               /* whose flags it takes */
 } Key;
 
 extern const Key keys[KEY_COUNT];

@@ -1,15 +1,21 @@
 #include "config/pin.h"
 
 #include "config/encoding.h"
+#include "config/location.h"
+#include "config/quotes.h"
 #include "config/reader.h"
 #include "config/trust.h"
 #include "shim/base/path.h"
+#include "shim/base/quote.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
 #include <unistd.h>
 
 static const char *with_value(const char *line, const char *value)
 {
+    line = plain_spaces(line);
     size_t start = strcspn(line, "=:") + 1;
     size_t end = start + comment_start(line + start, "#;");
     start += strspn(line + start, " \t");
@@ -18,13 +24,19 @@ static const char *with_value(const char *line, const char *value)
     return CONCAT(slice(line, start), value, line + end);
 }
 
+static Setting last_pin(SettingList settings)
+{
+    Setting pin = {0};
+    EACH (setting, settings)
+        if (setting->key == &keys[KEY_CUDA])
+            pin = *setting;
+    return pin;
+}
+
 /* A new key goes ahead of the first section, where it applies to every toolkit. */
 static const char *edited(const char *text, SettingList settings, const char *value)
 {
-    int pinned_line = 0;
-    EACH (setting, settings)
-        if (setting->key == &keys[KEY_CUDA])
-            pinned_line = setting->line;
+    int pinned_line = last_pin(settings).line;
     const char *ending = strstr(text, "\r\n") ? "\r\n" : "\n";
     const char *new_line = pinned_line ? NULL : CONCAT("cuda = ", value, ending);
 
@@ -35,7 +47,7 @@ static const char *edited(const char *text, SettingList settings, const char *va
     }
     const char *line, *start = text;
     for (int number = 1; (line = take_line(&text)); number++, start = text) {
-        if (new_line && *trim(line) == '[') {
+        if (new_line && *trim(plain_spaces(line)) == '[') {
             text_append(&result, new_line);
             new_line = NULL;
         }
@@ -47,18 +59,62 @@ static const char *edited(const char *text, SettingList settings, const char *va
     return text_string(result);
 }
 
-/* Keeps the file's mode and owner, and a link to it. */
-static bool replace_content(const char *path, const char *text, const SettingsFile *old)
+/* The text with the pin in it, quoted if it must be to read back the same; or NULL. */
+static const char *pinned_text(const char *path, const char *old, SettingList settings,
+                               const char *value)
 {
-    if (!old)
-        return file_write(path, text, strlen(text), 0644);
-    const struct stat *status = &old->content.status;
+    Strings spellings = STRINGS(value, CONCAT("\"", value, "\""), CONCAT("'", value, "'"));
+    EACH (spelling, spellings) {
+        const char *text = edited(old, settings, *spelling);
+        SettingList read = {0};
+        if (!settings_file_parse(&(SettingsFile){path, {text, strlen(text)}}, &read) &&
+            same(last_pin(read).value, value))
+            return text;
+    }
+    return NULL;
+}
+
+/* The new file has the old one's mode and owner before it has its name. A link to it stays. */
+static bool replace_content(const char *path, const char *text, const struct stat *old)
+{
     const char *real = path_real(path);
-    if (!real || access(real, W_OK) != 0 || !file_write(real, text, strlen(text), 0600))
+    if (!real || access(real, W_OK) != 0)
         return false;
-    bool owner_kept =
-        chown(real, status->st_uid, status->st_gid) == 0 || status->st_uid == geteuid();
-    return owner_kept && chmod(real, status->st_mode & 0777) == 0;
+    const char *temporary = temporary_name(real);
+    int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (descriptor < 0)
+        return false;
+    bool is_whole =
+        write_all(descriptor, text, strlen(text)) &&
+        (fchown(descriptor, old->st_uid, old->st_gid) == 0 || old->st_uid == geteuid()) &&
+        fchmod(descriptor, old->st_mode & 0777) == 0;
+    is_whole &= close(descriptor) == 0;
+    if (is_whole && rename(temporary, real) == 0)
+        return true;
+    int error = errno;
+    unlink(temporary);
+    errno = error;
+    return false;
+}
+
+/* A path that its owner has just typed is trusted, unless that would let other lines in. */
+static bool deserves_trust(SettingsFile *file, SettingList settings, const char *value)
+{
+    if (file && trust_is_recorded(file))
+        return true;
+    if (*value != '/' || (file && !is_own_file(&file->content.status)))
+        return false;
+    if (file)
+        file->guarded = true;
+    EACH (setting, settings)
+        if (setting->key != &keys[KEY_CUDA] && trust_check(setting, (Strings){0}))
+            return false;
+    return true;
+}
+
+static Problem *pin_in_shell(Problem *problem, const char *value)
+{
+    return problem_fix(problem, "export NVCC_SHIM_CUDA=%s", shell_word(value));
 }
 
 Problem *pin_write(const char *path, const char *value)
@@ -69,16 +125,14 @@ Problem *pin_write(const char *path, const char *value)
     if (problem || (file && (problem = settings_file_parse(file, &settings))))
         return problem;
     if (file && file->content.status.st_uid != geteuid() && geteuid() != 0)
-        return problem_fix(problem_new("%s belongs to another user", path),
-                           "export NVCC_SHIM_CUDA=%s", value);
-    /* A new file holds only what its owner has just typed. */
-    bool was_trusted = file ? trust_is_recorded(file) : *value == '/';
-    if (comment_start(value, "#;") < strlen(value))
-        value = CONCAT("\"", value, "\"");
-    const char *text =
-        edited(file ? as_utf8(file->content.text, file->content.size) : "", settings, value);
-    if (!replace_content(path, text, file))
-        return problem_fix(problem_new("cannot write %s: %s", path, strerror(errno)),
-                           "pin in a folder of your own, or export NVCC_SHIM_CUDA=%s", value);
-    return was_trusted ? trust_record(&(SettingsFile){path, {text, strlen(text)}}) : NULL;
+        return pin_in_shell(problem_new("%s belongs to another user", path), value);
+    bool is_trusted = deserves_trust(file, settings, value);
+    const char *old = file ? as_utf8(file->content.text, file->content.size) : "";
+    const char *text = pinned_text(path, old, settings, value);
+    if (!text)
+        return pin_in_shell(problem_new("no line of a .nvccrc can hold the name %s", value), value);
+    if (file ? !replace_content(path, text, &file->content.status)
+             : !file_write(path, text, strlen(text), 0644))
+        return pin_in_shell(problem_new("cannot write %s: %s", path, strerror(errno)), value);
+    return is_trusted ? trust_record(&(SettingsFile){path, {text, strlen(text)}}) : NULL;
 }

@@ -1,7 +1,9 @@
 #include "config/reader.h"
 
 #include "config/encoding.h"
+#include "config/quotes.h"
 #include "shim/base/path.h"
+#include "shim/base/quote.h"
 #include "shim/system/arch.h"
 
 #include <bsd/string.h>
@@ -12,33 +14,32 @@
 typedef struct {
     const SettingsFile *file;
     SettingList *list;
-    const char *rest, *line, *value;
+    const char *rest, *line;
     int number, section_number;
     Problem *problem;
 } Reader;
-
-size_t comment_start(const char *line, const char *markers)
-{
-    char quote = 0;
-    size_t i = 0;
-    for (; line[i]; i++) {
-        if (quote ? line[i] == quote : line[i] == '"' || line[i] == '\'')
-            quote = (char)(quote ? 0 : line[i]);
-        else if (!quote && strchr(markers, line[i]) && (!i || strchr(" \t", line[i - 1])))
-            break;
-    }
-    return i;
-}
 
 static const char *without_comment(const char *text, const char *markers)
 {
     return slice(text, comment_start(text, markers));
 }
 
-/*
- * inih gets each line unindented, or it would be a continuation, and only as far as its separator,
- * or a value would be cut at inih's 200 bytes.
- */
+static Problem *malformed_line(const char *path, const char *line, int number)
+{
+    Problem *problem = problem_new("%s:%d: cannot read '%.80s'", path, number, line);
+    const char *word = slice(line, strcspn(line, " \t"));
+    if (*line == '[')
+        return problem_fix(problem, "a section stands alone on its line, as in [cuda 13]");
+    if (!key_named(word) && version_parse_cuda(line).major)
+        return problem_fix(problem, "did you mean 'cuda = %s'?", line);
+    if (*line == '-')
+        return problem_fix(problem, "did you mean 'add = %.80s'?", line);
+    if (key_named(word))
+        return problem_fix(problem, "did you mean '%s =%.80s'?", word, line + strlen(word));
+    return problem_fix(problem, "write 'key = value', or start a comment with #");
+}
+
+/* inih gets each line unindented, or it would be a continuation, and as far as its buffer goes. */
 static char *next_line(char *buffer, int size, void *stream)
 {
     Reader *reader = stream;
@@ -47,18 +48,15 @@ static char *next_line(char *buffer, int size, void *stream)
         return NULL;
     reader->number++;
     reader->line = line = trim(line);
-    const char *head = trim(without_comment(line, "#;"));
-    size_t key_size = strcspn(head, "=:");
-    if (*head == '[') {
+    if (*line == '[') {
         reader->section_number = reader->number;
-        if (strchr(head, ']') != head + strlen(head) - 1)
-            head = "[";
-    } else if (head[key_size]) {
-        reader->value = line + key_size + 1;
-        head = slice(head, key_size + 1);
+        /* inih would pass over a setting behind the bracket. */
+        const char *rest = after_marker(line, "]");
+        if (rest && *trim(without_comment(rest, "#;")))
+            reader->problem = malformed_line(reader->file->path, line, reader->number);
     }
     /* Newer releases take a full buffer for part of a line, and would read on for its end. */
-    strlcpy(buffer, head, (size_t)size - 1);
+    strlcpy(buffer, line, (size_t)size - 1);
     return buffer;
 }
 
@@ -84,18 +82,37 @@ static Problem *unknown_key(const Reader *reader, const char *name)
                  : problem_fix(problem, "nvcc-shim help settings");
 }
 
-/* In "8.0 ; 8.6" the semicolon is PyTorch's separator, and no comment. */
-static const char *typed_value(const Key *key, const char *text)
+/* In "8.0 ; 8.6 ; a remark" only the last semicolon starts a comment: the first is PyTorch's. */
+static const char *without_remark(const Setting *setting, const char *text)
 {
-    Archs archs = {0};
-    const char *whole = without_comment(text, "#");
-    return key->kind == VALUE_ARCHS && !archs_parse(whole, &archs) ? whole
-                                                                   : without_comment(text, "#;");
+    const char *end = text + comment_start(text, ";");
+    while (*end) {
+        const char *item = slice(end + 1, strcspn(end + 1, ";"));
+        Archs archs = {0};
+        if (archs_parse(plain_punctuation(item), &archs)) {
+            if (archs.count && arch_is_real(archs.at[0]))
+                note(NOTICE, "%s: '%.80s' is read as a comment; put a # before the words alone",
+                     setting_origin(setting), trim(item));
+            break;
+        }
+        end += 1 + strlen(item);
+    }
+    return slice(text, (size_t)(end - text));
+}
+
+/* inih's own value is cut at its 200 bytes, and at a semicolon in quotes. */
+static const char *whole_value(const Setting *setting, const char *line)
+{
+    const char *value = line + strcspn(line, "=:") + 1;
+    return setting->key->kind == VALUE_ARCHS ? without_remark(setting, without_comment(value, "#"))
+                                             : without_comment(value, "#;");
 }
 
 static Problem *add_setting(Reader *reader, const char *section, const char *name)
 {
     Setting setting = {.key = key_named(name), .file = reader->file, .line = reader->number};
+    if (*name == '-')
+        return malformed_line(reader->file->path, reader->line, reader->number);
     Problem *problem = read_section(reader, section, &setting.section);
     if (problem || !setting.key)
         return problem ? problem : unknown_key(reader, name);
@@ -105,7 +122,7 @@ static Problem *add_setting(Reader *reader, const char *section, const char *nam
                         "stand under [%s]",
                         setting_origin(&setting), setting.key->name, section),
             "move the line to the top of the file");
-    problem = setting_read(&setting, typed_value(setting.key, reader->value));
+    problem = setting_read(&setting, whole_value(&setting, reader->line));
     if (!problem)
         PUSH(*reader->list, setting);
     return problem;
@@ -119,25 +136,6 @@ static int on_setting(void *user, const char *section, const char *name, const c
     return 1;
 }
 
-static Problem *malformed_line(const char *path, const char *text, int number)
-{
-    const char *line = NULL;
-    for (int i = 0; i < number; i++)
-        line = take_line(&text);
-    line = trim(line ? line : "");
-    Problem *problem = problem_new("%s:%d: cannot read '%.80s'", path, number, line);
-    const char *word = slice(line, strcspn(line, " \t"));
-    if (*line == '[')
-        return problem_fix(problem, "a section stands alone on its line, as in [cuda 13]");
-    if (!key_named(word) && version_parse_cuda(line).major)
-        return problem_fix(problem, "did you mean 'cuda = %s'?", line);
-    if (*line == '-')
-        return problem_fix(problem, "did you mean 'add = %.80s'?", line);
-    if (key_named(word))
-        return problem_fix(problem, "did you mean '%s =%.80s'?", word, line + strlen(word));
-    return problem_fix(problem, "write 'key = value', or start a comment with #");
-}
-
 Problem *settings_file_parse(const SettingsFile *file, SettingList *list)
 {
     const char *text = as_utf8(file->content.text, file->content.size);
@@ -145,12 +143,13 @@ Problem *settings_file_parse(const SettingsFile *file, SettingList *list)
         return problem_fix(
             problem_new("%s: this is not a text file: it holds NUL bytes", file->path),
             "save it as UTF-8");
-    text = plain_punctuation(text);
+    text = plain_spaces(text);
     Reader reader = {.file = file, .list = list, .rest = text};
-    int bad_line = ini_parse_stream(next_line, &reader, on_setting, &reader);
-    if (!bad_line && reader.problem && *reader.line == '-')
-        bad_line = reader.number;
-    return bad_line > 0 ? malformed_line(file->path, text, bad_line) : reader.problem;
+    int bad_number = ini_parse_stream(next_line, &reader, on_setting, &reader);
+    const char *line = NULL;
+    for (int i = 0; i < bad_number; i++)
+        line = take_line(&text);
+    return line ? malformed_line(file->path, trim(line), bad_number) : reader.problem;
 }
 
 static bool is_planted(const char *path, const struct stat *entry)
@@ -174,8 +173,8 @@ Problem *settings_file_open(const char *path, SettingsFile **file)
     if (!file_read(path, LARGEST_SETTINGS_FILE, &content)) {
         const char *why =
             errno == ENOENT ? "it links to nothing" : file_error(LARGEST_SETTINGS_FILE);
-        return problem_fix(problem_new("cannot read %s: %s", path, why),
-                           "replace it with a readable text file, or remove it");
+        return problem_fix(problem_new("cannot read %s: %s", path, why), "mv -n %s %s",
+                           shell_word(path), shell_word(CONCAT(path, ".unread")));
     }
     *file = NEW(SettingsFile);
     **file = (SettingsFile){path, content};

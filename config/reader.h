@@ -9,5 +9,3 @@ enum { LARGEST_SETTINGS_FILE = MIB };
 Problem *settings_file_parse(const SettingsFile *file, SettingList *list);
 /* Reads `path`. `*file` stays NULL when there is none, or it is a stranger's in a sticky folder. */
 Problem *settings_file_open(const char *path, SettingsFile **file);
-/* Where a line's comment starts, or its end when it has none. */
-size_t comment_start(const char *line, const char *markers);

@@ -1,10 +1,13 @@
 #include "config/setting.h"
 
-#include "shim/arguments/options.h"
-#include "shim/arguments/words.h"
+#include "config/encoding.h"
+#include "config/flags.h"
+#include "config/paths.h"
+#include "config/quotes.h"
 #include "shim/base/path.h"
 #include "shim/base/spelling.h"
 #include "shim/system/arch.h"
+#include "shim/system/memory.h"
 
 #include <bsd/stdlib.h>
 
@@ -22,17 +25,15 @@ static Problem *bad_value(const Setting *setting, const char *value, const char 
     if (why)
         problem_detail(problem, "why", "%s", why);
     const char *meant = strlen(value) > 1 ? closest(lower(value), split(key->keywords, " ")) : NULL;
+    if (!setting->file) {
+        problem_detail(problem, "takes", "%s", key_values(key));
+        return meant ? problem_fix(problem, "export %s=%s", key_variable(key), meant)
+                     : problem_fix(problem, "unset %s", key_variable(key));
+    }
     if (meant)
         return problem_fix(problem, "did you mean '%s'? %s takes: %s", meant, key->name,
                            key_values(key));
     return problem_fix(problem, "%s takes: %s", key->name, key_values(key));
-}
-
-static const char *unquoted(const char *text)
-{
-    size_t size = strlen(text);
-    bool quoted = size >= 2 && strchr("\"'", *text) && strchr(text + 1, *text) == text + size - 1;
-    return quoted ? trim(slice(text + 1, size - 2)) : text;
 }
 
 static const char *as_keyword(const Key *key, const char *value)
@@ -41,24 +42,13 @@ static const char *as_keyword(const Key *key, const char *value)
     bool no = matches_any(value, "no false off"), yes = matches_any(value, "yes true on");
     if ((no || yes) && key_has_keyword(key, "0"))
         return yes ? "1" : "0";
-    if ((no || !*value) && after_prefix(key->keywords, "none"))
+    if (!*value && after_prefix(key->keywords, "none"))
         return "none";
+    static const char *const refusals[] = {"none", "off", "never"};
+    for (size_t i = 0; (no || same(value, "none")) && i < LENGTH(refusals); i++)
+        if (key_has_keyword(key, refusals[i]))
+            return refusals[i];
     return key_has_keyword(key, value) ? value : NULL;
-}
-
-static bool looks_like_path(const char *value)
-{
-    return strchr(value, '/') || *value == '~' || *value == '.';
-}
-
-/* A file's paths start from its folder, since builds run in many. */
-static const char *as_path(const Setting *setting, const char *value)
-{
-    const char *home = home_folder();
-    if (home && path_within(value, "~"))
-        value = CONCAT(home, value + 1);
-    return setting->file ? path_from(path_parent(setting->file->path), value)
-                         : path_absolute(value);
 }
 
 static Problem *read_archs(Setting *setting, const char *value)
@@ -73,6 +63,9 @@ static Problem *read_archs(Setting *setting, const char *value)
             return bad_value(
                 setting, arch_dotted(*arch),
                 "no such GPU exists; this is a compute capability, not a CUDA version");
+        if (arch_major(arch->number) >= 100)
+            return bad_value(setting, decimal((unsigned)arch->number),
+                             "this is a compute capability, not the model of a card");
         if (arch->suffix && setting->key->kind == VALUE_ARCH)
             return bad_value(setting, value, "code with a suffix runs on no newer GPU");
     }
@@ -80,40 +73,36 @@ static Problem *read_archs(Setting *setting, const char *value)
     return NULL;
 }
 
-/* Why these words cannot be added to a command, or NULL. */
-static const char *fault_in_flags(Strings words)
+/* Commas, semicolons and spaces serve for colons where a path from / or ~ follows them. */
+static Strings folders_in(const Setting *setting, const char *piece)
 {
-    Flags flags = flags_read(words);
-    EACH (flag, flags) {
-        if (flag->option->has_value && !flag->value)
-            return format("%s lacks its value", flag->word);
-        if (flag->option->kind == OPTION_INPUT)
-            return format("'%.80s' is not a flag; quote a value that holds spaces", flag->word);
+    piece = trim(piece);
+    if (unquoted(piece) != piece || path_exists(setting_path(setting, piece)))
+        return STRINGS(unquoted(piece));
+    Strings folders = {0};
+    const char *start = piece;
+    for (const char *gap = piece, *next; *(gap += strcspn(gap, ",; \t")); gap = next) {
+        next = gap + strspn(gap, ",; \t");
+        bool is_listed = next - gap > 1 && strchr(",;", *gap);
+        if (!is_listed && !strchr("/~", *next) && !same(next, "default"))
+            continue;
+        if (gap > start)
+            PUSH(folders, unquoted(slice(start, (size_t)(gap - start))));
+        start = next;
     }
-    return NULL;
-}
-
-static Problem *read_flags(Setting *setting, const char *typed)
-{
-    /* Quotes around the whole value hold several flags, unless they make sense only as one. */
-    Strings *words = &setting->words;
-    if (!words_of_setting(unquoted(typed), words) || fault_in_flags(*words)) {
-        *words = (Strings){0};
-        if (!words_of_setting(typed, words))
-            return bad_value(setting, typed, "a quote is left open");
-    }
-    setting->value = join(*words, " ");
-    const char *fault = setting->key->kind == VALUE_FLAGS ? fault_in_flags(*words) : NULL;
-    return fault ? bad_value(setting, typed, fault) : NULL;
+    if (*start)
+        PUSH(folders, unquoted(start));
+    return folders;
 }
 
 static void read_folders(Setting *setting, const char *value)
 {
-    Strings folders = split(value, ":");
-    EACH (folder, folders) {
-        const char *name = unquoted(trim(*folder));
-        PUSH(setting->words, same(lower(name), "default") ? "default" : as_path(setting, name));
-    }
+    Strings pieces = split(value, ":"), folders = {0};
+    EACH (piece, pieces)
+        strings_extend(&folders, folders_in(setting, *piece));
+    EACH (folder, folders)
+        PUSH(setting->words,
+             same(lower(*folder), "default") ? "default" : setting_path(setting, *folder));
     setting->value = join(setting->words, ":");
 }
 
@@ -121,8 +110,10 @@ Problem *setting_read(Setting *setting, const char *typed)
 {
     const Key *key = setting->key;
     typed = trim(typed);
-    if (key_repeats(key))
-        return read_flags(setting, typed);
+    if (key_repeats(key)) {
+        const char *fault = setting_read_flags(setting, typed);
+        return fault ? bad_value(setting, typed, fault) : NULL;
+    }
     const char *value = unquoted(typed), *error = NULL;
     if (key->kind != VALUE_FOLDERS && (setting->value = as_keyword(key, value)))
         return NULL;
@@ -132,7 +123,7 @@ Problem *setting_read(Setting *setting, const char *typed)
     switch (key->kind) {
     case VALUE_ARCH:
     case VALUE_ARCHS:
-        return read_archs(setting, value);
+        return read_archs(setting, plain_punctuation(value));
     case VALUE_FOLDERS:
         read_folders(setting, value);
         break;
@@ -140,16 +131,19 @@ Problem *setting_read(Setting *setting, const char *typed)
         if (version_parse_cuda(value).major)
             setting->value = version_text(version_parse_cuda(value));
         else if (looks_like_path(value))
-            setting->value = as_path(setting, value);
+            setting->value = setting_path(setting, value);
         break;
     case VALUE_PROGRAM:
-        setting->value = looks_like_path(value) ? as_path(setting, value) : value;
+        setting->value = looks_like_path(value) ? setting_path(setting, value) : value;
         break;
     case VALUE_OUTPUT_FILE:
-        setting->value = as_path(setting, value);
+        setting->value = setting_path(setting, value);
         break;
     case VALUE_COUNT:
         setting->value = decimal((unsigned long long)strtonum(value, 1, 1024, &error));
+        break;
+    case VALUE_SIZE:
+        setting->value = size_parse(value) >= MIB ? value : NULL;
         break;
     default:
         break;

@@ -9,13 +9,14 @@
 typedef struct {
     const char *path;
     File content;
-    bool guarded; /* a project's .nvccrc, to which the trust rule applies */
+    bool guarded; /* a project's .nvccrc that has not been trusted */
 } SettingsFile;
 
 typedef struct {
     const Key *key;
     const char *value;        /* keywords in lower case, paths absolute */
     Strings words;            /* for add, remove and search */
+    Flags flags;              /* for add and remove */
     const SettingsFile *file; /* NULL for a variable */
     int line;
     Version section; /* from [cuda N] */
@@ -23,7 +24,7 @@ typedef struct {
 
 typedef VECTOR(Setting) SettingList;
 
-/* Fills in `value` and `words` from the text as typed. */
+/* Fills in `value`, `words` and `flags` from the text as typed. */
 Problem *setting_read(Setting *setting, const char *typed);
 /* "/project/.nvccrc:3" or "NVCC_SHIM_CUDA". */
 const char *setting_origin(const Setting *setting);

@@ -1,8 +1,10 @@
 #include "config/settings.h"
 
+#include "config/location.h"
 #include "config/reader.h"
 #include "config/trust.h"
 #include "shim/base/path.h"
+#include "shim/system/memory.h"
 
 #include <unistd.h>
 
@@ -71,7 +73,7 @@ static Problem *open_files(Strings starts, SettingsFiles *files)
         if (problem)
             return problem;
         if (file) {
-            file->guarded = true;
+            file->guarded = !trust_is_given(file);
             PUSH(*files, file);
         }
     }
@@ -84,7 +86,7 @@ static Problem *open_files(Strings starts, SettingsFiles *files)
         if (problem)
             return problem;
         if (fixed[i] && file) {
-            file->guarded = i == 0 && !trust_is_own(&file->content.status);
+            file->guarded = i == 0 && !is_own_file(&file->content.status) && !trust_is_given(file);
             PUSH(*files, file);
         }
     }
@@ -139,8 +141,19 @@ static void choose(Settings *settings, const Setting *setting, bool is_final)
     *chosen = setting;
 }
 
+/* Where the user, and not a project, has told the shim to look. */
+static Strings own_search(SettingList all)
+{
+    Strings folders = {0};
+    EACH (setting, all)
+        if (setting->key == &keys[KEY_SEARCH] && !(setting->file && setting->file->guarded))
+            strings_extend(&folders, setting->words);
+    return folders;
+}
+
 Problem *settings_apply(Settings *settings, Version toolkit)
 {
+    Strings search = own_search(settings->all);
     *settings = (Settings){.all = settings->all};
     Problem *problem = NULL;
     EACH (setting, settings->all) {
@@ -155,10 +168,10 @@ Problem *settings_apply(Settings *settings, Version toolkit)
                                          [KEY_CXX_ADD] = &settings->cxx_add,
                                          [KEY_CXX_REMOVE] = &settings->cxx_remove};
         PUSH(*lists[setting->key - keys], *setting);
-        problem = problem ? problem : trust_check(setting);
+        problem = problem ? problem : trust_check(setting, search);
     }
     for (KeyId key = 0; key < KEY_COUNT && !problem; key++)
-        problem = settings->chosen[key] ? trust_check(settings->chosen[key]) : NULL;
+        problem = settings->chosen[key] ? trust_check(settings->chosen[key], search) : NULL;
     /* Nothing that was refused may be acted on, not even to log the refusal. */
     if (problem)
         *settings = (Settings){0};
@@ -180,4 +193,11 @@ const char *settings_cite(const Settings *settings, KeyId key)
     const Setting *setting = settings->chosen[key];
     return CONCAT(keys[key].name, " = ", settings_value(settings, key), " (",
                   setting ? setting_origin(setting) : "default", ")");
+}
+
+uint64_t settings_memory(const Settings *settings)
+{
+    return settings_are(settings, KEY_MEMORY, "auto")
+               ? memory_available("/")
+               : size_parse(settings_value(settings, KEY_MEMORY));
 }

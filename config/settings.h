@@ -3,6 +3,8 @@
 
 #include "config/setting.h"
 
+#include <stdint.h>
+
 typedef struct {
     SettingList all; /* weakest first */
     const Setting *chosen[KEY_COUNT];
@@ -21,6 +23,8 @@ const char *settings_value(const Settings *settings, KeyId key);
 bool settings_are(const Settings *settings, KeyId key, const char *keyword);
 /* "gencode = error (/project/.nvccrc:3)", for a reason in a message. */
 const char *settings_cite(const Settings *settings, KeyId key);
+/* The bytes that a build may take: 0 for `memory = off`, and UINT64_MAX when nothing tells. */
+uint64_t settings_memory(const Settings *settings);
 
 /* The .nvccrc in or above `folder`, never the one in the home folder; or NULL. */
 const char *nearest_settings_path(const char *folder);

@@ -1,23 +1,17 @@
 #include "config/trust.h"
 
 #include "config/harmless.h"
+#include "config/location.h"
 #include "config/reader.h"
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
 #include "shim/base/state.h"
 
 #include <limits.h>
-#include <unistd.h>
-
-static const char *resolved(const char *path)
-{
-    const char *real = path_real(path);
-    return real ? real : path;
-}
 
 static const char *folder_of(const SettingsFile *file)
 {
-    return resolved(path_parent(file->path));
+    return path_resolved(path_parent(file->path));
 }
 
 /* A record is the file's path, a NUL and the whole content, so no hash has to resist forgery. */
@@ -47,96 +41,46 @@ Problem *trust_record(const SettingsFile *file)
     return state_problem("the trust record");
 }
 
-static bool is_in_trusted_folder(const SettingsFile *file)
+bool trust_is_given(const SettingsFile *file)
 {
     Strings folders = split(variable("NVCC_SHIM_TRUST"), ":");
     EACH (folder, folders)
-        if (**folder == '/' && path_within(folder_of(file), resolved(*folder)))
+        if (**folder == '/' && path_within(folder_of(file), path_resolved(*folder)))
             return true;
-    return false;
+    return trust_is_recorded(file);
 }
 
-static bool belongs_to_user_or_root(const struct stat *status)
+static bool names_a_location(const Setting *setting)
 {
-    return status->st_uid == geteuid() || status->st_uid == 0;
-}
-
-bool trust_is_own(const struct stat *status)
-{
-    return belongs_to_user_or_root(status) && !(status->st_mode & S_IWOTH);
-}
-
-/* What came with the file: its folder, or the whole git checkout around it. */
-static const char *project_of(const SettingsFile *file)
-{
-    const char *home = home_folder(), *own = folder_of(file), *project = own;
-    home = home ? resolved(home) : NULL;
-    for (const char *folder = own; !same(folder, "/") && !same(folder, home);
-         folder = path_parent(folder))
-        if (path_exists(path_join(folder, ".git")))
-            project = folder;
-    return project;
-}
-
-static const char *objection_to_path(const Setting *setting, const char *path)
-{
-    const char *project = project_of(setting->file), *real = resolved(path);
-    struct stat status;
-    if (path_within(path, "/proc") || path_within(path, "/dev"))
-        return format("%s can stand for any file", path);
-    if (path_within(path, path_parent(setting->file->path)) || path_within(path, project) ||
-        path_within(real, project))
-        return format("%s lies inside the project", path);
-    if (path_within(project, real))
-        return format("%s holds the project", path);
-    if (stat(real, &status) == 0 && !trust_is_own(&status))
-        return format("another user can change %s", path);
-    return NULL;
-}
-
-static Strings paths_named(const Setting *setting)
-{
-    Strings paths = {0};
-    if (setting->key->kind == VALUE_FOLDERS) {
-        EACH (folder, setting->words)
-            if (**folder == '/')
-                PUSH(paths, *folder);
-    } else if (setting->key->kind == VALUE_PROGRAM) {
-        const char *program = find_program(setting->value);
-        PUSH(paths, program ? program : path_from("/usr/bin", setting->value));
-    } else if (setting->key->kind == VALUE_TOOLKIT && *setting->value == '/') {
-        PUSH(paths, setting->value);
-    }
-    return paths;
+    ValueKind kind = setting->key->kind;
+    return kind == VALUE_PROGRAM || kind == VALUE_FOLDERS ||
+           (kind == VALUE_TOOLKIT && *setting->value == '/');
 }
 
 /* Why the setting needs trust, or NULL. */
-static const char *objection(const Setting *setting)
+static const char *objection(const Setting *setting, Strings search)
 {
     const Key *key = setting->key;
     if (key_has_keyword(key, setting->value))
         return same(setting->value, key->trusted_keyword) ? "it downloads and runs programs" : NULL;
     if (key->kind == VALUE_OUTPUT_FILE)
         return "it writes to a file";
-    Strings paths = paths_named(setting);
-    if (!paths.count && !key_repeats(key))
+    if (!names_a_location(setting) && !key_repeats(key))
         return NULL;
-    if (!trust_is_own(&setting->file->content.status))
+    if (!is_own_file(&setting->file->content.status))
         return "another user can change the file";
-    EACH (path, paths) {
-        const char *why = objection_to_path(setting, *path);
-        if (why)
-            return why;
-    }
-    const char *risky = key->kind == VALUE_FLAGS ? first_risky_flag(setting->words) : NULL;
-    return risky ? format("%s could run a program or write a file", risky) : NULL;
+    if (names_a_location(setting))
+        return objection_to_location(setting, search);
+    const char *risky =
+        key->kind == VALUE_FLAGS ? first_risky_flag(key->driver, setting->flags) : NULL;
+    return risky ? format("%.200s could run a program or write a file", risky) : NULL;
 }
 
-Problem *trust_check(const Setting *setting)
+Problem *trust_check(const Setting *setting, Strings search)
 {
     const SettingsFile *file = setting->file;
-    const char *why = file && file->guarded ? objection(setting) : NULL;
-    if (!why || is_in_trusted_folder(file) || trust_is_recorded(file))
+    const char *why = file && file->guarded ? objection(setting, search) : NULL;
+    if (!why)
         return NULL;
     Problem *problem = problem_new("%s: '%s = %.200s' needs your trust", setting_origin(setting),
                                    setting->key->name, setting->value);

@@ -3,10 +3,10 @@
 
 #include "config/setting.h"
 
-/* NULL when the setting may apply. */
-Problem *trust_check(const Setting *setting);
+/* NULL when the setting may apply. `search` is the user's own `search`, if there is one. */
+Problem *trust_check(const Setting *setting, Strings search);
+/* By a record, or by NVCC_SHIM_TRUST. */
+bool trust_is_given(const SettingsFile *file);
 /* Whether `nvcc-shim trust` recorded exactly this content for this path. */
 bool trust_is_recorded(const SettingsFile *file);
 Problem *trust_record(const SettingsFile *file);
-/* Whether the file is this user's or root's, and closed to everyone else. */
-bool trust_is_own(const struct stat *status);

@@ -13,40 +13,50 @@ static bool glob_matches(const char *glob, const char *text)
 }
 
 /* A pattern that names an option matches it in every spelling, and with no value matches all. */
-static bool flag_matches(Flag pattern, Flag flag)
+static bool flag_matches(Flag pattern, Flag flag, const char *text)
 {
-    bool is_known = flag.option->long_name;
-    if (is_known && pattern.option == flag.option)
+    if (flag.option->long_name && same(pattern.option->long_name, flag.option->long_name))
         return !pattern.value || glob_matches(pattern.value, flag.value);
-    return !pattern.separate && glob_matches(pattern.word, flag_text(flag));
+    return !pattern.separate && glob_matches(pattern.word, text);
 }
 
-static void remove_flags(Command *command, const Setting *setting)
+static const Setting *remover_of(Flag flag, SettingList removals)
 {
-    Flags patterns = flags_read(setting->words);
+    const char *text = flag_text(flag);
+    EACH (setting, removals)
+        EACH (pattern, setting->flags)
+            if (flag.option->kind != OPTION_FILE && flag_matches(*pattern, flag, text))
+                return setting;
+    return NULL;
+}
+
+static const char *cite(const Setting *setting)
+{
+    return CONCAT(setting->key->name, " (", setting_origin(setting), ")");
+}
+
+static void remove_flags(Command *command, SettingList removals)
+{
     EACH_ARGUMENT (argument, command) {
-        bool matched = false;
-        EACH (pattern, patterns)
-            matched |= argument->flag.option->kind != OPTION_FILE &&
-                       flag_matches(*pattern, argument->flag);
-        if (matched) {
-            command_record(command, flag_text(argument->flag), NULL,
-                           CONCAT("remove (", setting_origin(setting), ")"));
+        const Setting *setting = removals.count ? remover_of(argument->flag, removals) : NULL;
+        if (setting) {
+            command_record(command, flag_text(argument->flag), NULL, cite(setting));
             command_remove(command, argument);
         }
     }
 }
 
-/* True when this command has been through the shim already, by way of a wrapper. */
-static bool ends_with_added(const Command *command, SettingList additions)
+static void add_flags(Command *command, SettingList additions)
 {
-    Strings added = {0}, words = command->original;
-    EACH (setting, additions)
-        strings_extend(&added, setting->words);
-    bool matched = added.count <= words.count;
-    for (size_t i = 1; matched && i <= added.count; i++)
-        matched = same(added.at[added.count - i], words.at[words.count - i]);
-    return matched && !command->edited;
+    Flags added = {0};
+    EACH (setting, additions) {
+        EACH (flag, setting->flags)
+            PUSH(added, *flag);
+        if (setting->flags.count)
+            command_record(command, NULL, setting->value, cite(setting));
+    }
+    if (added.count)
+        command_append(command, added);
 }
 
 static void cap_threads(Command *command, const Settings *settings)
@@ -68,15 +78,11 @@ static void cap_threads(Command *command, const Settings *settings)
 
 void rewrite_flags(Command *command, const Settings *settings)
 {
-    EACH (setting, settings->remove)
-        remove_flags(command, setting);
-    if (!ends_with_added(command, settings->add))
-        EACH (setting, settings->add)
-            if (setting->words.count) {
-                command_append(command, flags_read(setting->words));
-                command_record(command, NULL, setting->value,
-                               CONCAT("add (", setting_origin(setting), ")"));
-            }
+    bool is_cxx = command->driver == DRIVER_CXX;
+    remove_flags(command, is_cxx ? settings->cxx_remove : settings->remove);
+    add_flags(command, is_cxx ? settings->cxx_add : settings->add);
+    if (is_cxx)
+        return;
     if (!settings_are(settings, KEY_THREADS, "keep"))
         cap_threads(command, settings);
     if (settings_are(settings, KEY_HALF_MACROS, "drop"))

@@ -1,27 +1,35 @@
 #include "shim/rewrite/narrow.h"
 
-static bool names_several_gpus(Codes asked)
+#include "shim/rewrite/substitute.h"
+
+static bool takes_one_target(const Command *command)
 {
-    EACH (code, asked)
-        if (code->arch.number != asked.at->arch.number)
-            return true;
-    return false;
+    return command_has(command, OPTION_PTX) || command_has(command, OPTION_CUBIN);
 }
 
-/*
- * What to make machine code from, for a GPU that has none. A file with one target may hold
- * instructions of that GPU alone, so without PTX it is never compiled for another.
- */
-static const Code *source_for(Codes asked, int gpu)
+/* Of the code that any GPU could have, that of the newest architecture up to this GPU's. */
+static const Code *nearest_general(Codes asked, int gpu)
 {
-    const Code *best = codes_best_for(asked, CODE_PTX, gpu);
-    if (best || !names_several_gpus(asked))
-        return best;
+    const Code *best = NULL;
     EACH (code, asked)
-        if (!code_is_specific(*code) && code->kind == CODE_MACHINE && code->from.number <= gpu &&
-            (!best || code->from.number > best->from.number))
+        if (!code_is_specific(*code) &&
+            (!best || best->from.number > gpu ||
+             (code->from.number <= gpu && code->from.number > best->from.number)))
             best = code;
     return best;
+}
+
+/* Code for a GPU that has none, compiled as the best architecture that the build named. */
+static Code made_from(Code source, int gpu, const Toolkit *toolkit)
+{
+    Arch from = source.kind == CODE_PTX ? source.arch : source.from;
+    Arch own = {gpu, from.suffix == 'a' ? 'a' : 0};
+    CodeKind kind = source.kind == CODE_LTO ? CODE_LTO : CODE_MACHINE;
+    if (from.number > gpu || kind == CODE_LTO)
+        from = own;
+    if (toolkit_supports(toolkit, own) || from.number == gpu)
+        return (Code){kind, own, from, source.from_lto, .made = true};
+    return (Code){CODE_PTX, from, from, .made = true};
 }
 
 static void keep_best(Codes asked, CodeKind kind, int gpu, Codes *kept)
@@ -33,34 +41,36 @@ static void keep_best(Codes asked, CodeKind kind, int gpu, Codes *kept)
             PUSH(*kept, *code);
 }
 
-/* None when the file is not meant for this GPU. */
+/* None when the file is made for other GPUs: it may hold instructions of those alone. */
 static Codes codes_for(Codes asked, Arch gpu, const Toolkit *toolkit)
 {
     Codes kept = {0};
     keep_best(asked, CODE_MACHINE, gpu.number, &kept);
     keep_best(asked, CODE_LTO, gpu.number, &kept);
-    const Code *source = kept.count ? NULL : source_for(asked, gpu.number);
-    if (source) {
-        Arch from = source->kind == CODE_PTX ? source->arch : source->from;
-        Arch machine = {gpu.number, from.suffix == 'a' ? 'a' : 0};
-        if (toolkit_supports(toolkit, machine))
-            PUSH(kept, {CODE_MACHINE, machine, from, .made = true});
-        else
-            PUSH(kept, {CODE_PTX, from, from, .made = true});
-    }
+    const Code *source = codes_best_for(asked, CODE_PTX, gpu.number);
+    source = source ? source : nearest_general(asked, gpu.number);
+    if (!kept.count && source)
+        PUSH(kept, made_from(*source, gpu.number, toolkit));
+    if (!asked.count)
+        PUSH(kept, {CODE_MACHINE, {gpu.number}, {gpu.number}, .made = true});
+    /* A suffix unlocks instructions, and `a` unlocks all that `f` does. */
+    Arch own = {gpu.number, gpu.suffix};
+    EACH (code, kept)
+        if (own.suffix && code->arch.suffix != 'a' && !arch_same(code->arch, own))
+            *code = (Code){code->kind == CODE_LTO ? CODE_LTO : CODE_MACHINE, own, own,
+                           code->from_lto, .made = true};
     if (gpu.ptx && kept.at)
         PUSH(kept, {CODE_PTX, kept.at->from, kept.at->from, .made = true});
     return kept;
 }
 
-static void name_targets(const Command *command, Groups *groups, const TargetFacts *facts,
-                         const char *reason)
+static void name_targets(const Command *command, Groups *groups, Archs targets, const char *reason)
 {
-    bool takes_one = command_has(command, OPTION_PTX) || command_has(command, OPTION_CUBIN);
+    bool takes_one = takes_one_target(command);
     Codes codes = {0};
-    EACH (gpu, facts->only) {
+    EACH (gpu, targets) {
         Arch arch = {gpu->number, gpu->suffix};
-        if (takes_one && gpu != facts->only.at)
+        if (takes_one && gpu != targets.at)
             break;
         PUSH(codes, {CODE_MACHINE, arch, arch, .made = true});
         if (gpu->ptx && !takes_one)
@@ -72,13 +82,32 @@ static void name_targets(const Command *command, Groups *groups, const TargetFac
     group_set(native ? native : groups_add(groups), codes, reason);
 }
 
+bool rewrite_missing_targets(Command *command, Archs targets, const char *reason)
+{
+    if (!targets.count || command_has(command, OPTION_GENCODE) ||
+        command_has(command, OPTION_ARCH) || command_has(command, OPTION_CODE))
+        return false;
+    Groups groups = {0};
+    name_targets(command, &groups, targets, reason);
+    targets_write(command, groups);
+    return true;
+}
+
+static bool is_wanted(Codes wanted, Code code)
+{
+    EACH (each, wanted)
+        if (each->kind == code.kind && arch_same(each->arch, code.arch))
+            return true;
+    return false;
+}
+
 static void keep_only(Groups *groups, Codes wanted, const char *reason)
 {
     Codes placed = {0}, rest = {0};
     EACH (group, *groups) {
         Codes kept = {0};
         EACH (code, group->codes)
-            if (!group->overridden && codes_have(wanted, *code)) {
+            if (!group->overridden && is_wanted(wanted, *code)) {
                 PUSH(kept, *code);
                 if (!codes_have(placed, *code))
                     PUSH(placed, *code);
@@ -98,21 +127,25 @@ void narrow_targets(Command *command, Groups *groups, const TargetFacts *facts)
     if (!facts->only.count)
         return;
     const char *reason = settings_cite(facts->settings, KEY_ARCH);
-    Codes asked = groups_codes(*groups), wanted = {0};
-    if (!asked.count) {
-        name_targets(command, groups, facts, reason);
+    Codes named = groups_codes(*groups), asked = {0}, wanted = {0};
+    if (!named.count) {
+        name_targets(command, groups, facts->only, reason);
         return;
     }
-    if (command_has(command, OPTION_PTX) || command_has(command, OPTION_CUBIN))
+    if (takes_one_target(command))
         return;
+    EACH (code, named)
+        if (target_exists(code->arch, facts->toolkit) && target_exists(code->from, facts->toolkit))
+            PUSH(asked, *code);
     EACH (gpu, facts->only) {
         Codes own = codes_for(asked, *gpu, facts->toolkit);
         EACH (code, own)
             PUSH(wanted, *code);
         if (!own.count)
-            command_record(command, NULL, NULL,
-                           format("this file is not built for %s, so it gets no code for it: %s",
-                                  arch_dotted(*gpu), reason));
+            command_record(
+                command, NULL, NULL,
+                format("this file is made for other GPUs alone, so it gets no code for %s: %s",
+                       arch_dotted(*gpu), reason));
     }
     if (wanted.count)
         keep_only(groups, wanted, reason);

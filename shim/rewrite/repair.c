@@ -3,8 +3,6 @@
 #include "shim/rewrite/narrow.h"
 #include "shim/rewrite/substitute.h"
 
-enum { USUAL_DEFAULT_TARGET = 52 };
-
 static Arch lacking_arch(Code code, const Toolkit *toolkit)
 {
     return toolkit_supports(toolkit, code.arch) ? code.from : code.arch;
@@ -15,27 +13,30 @@ static const char *lacks_text(Code code, const Toolkit *toolkit)
     return CONCAT("CUDA ", version_text(toolkit->version), " has no ", code_lacking(code, toolkit));
 }
 
+/* The GPUs at hand; else the lowest target, whose PTX runs on all. */
+static Problem *no_such_gpu(Arch arch, const TargetFacts *facts)
+{
+    Problem *problem = problem_new("no such GPU exists: %s", arch_name("sm_", arch));
+    problem_detail(problem, "why",
+                   "a target is a GPU's compute capability, and %s may be a CUDA version typed in "
+                   "its place, in TORCH_CUDA_ARCH_LIST or the build's flags",
+                   arch_dotted(arch));
+    Arch any = {lowest_target(facts->toolkit).number, .ptx = true};
+    return naming_a_setting(problem, KEY_ARCH,
+                            facts->gpus.count ? archs_text(facts->gpus, " ") : arch_dotted(any));
+}
+
 static Problem *refusal_of(Code code, const TargetFacts *facts)
 {
-    const Toolkit *toolkit = facts->toolkit;
-    Arch parts[] = {code.arch, code.from};
-    for (size_t i = 0; i < LENGTH(parts); i++)
-        if (!toolkit_supports(toolkit, parts[i]) && !arch_is_real(parts[i])) {
-            Problem *problem = problem_new("no such GPU exists: %s", arch_name("sm_", parts[i]));
-            problem_detail(problem, "why",
-                           "a target is a GPU's compute capability, and %s may be a "
-                           "CUDA version typed in its place",
-                           arch_dotted(parts[i]));
-            return problem_fix(problem,
-                               "put what `nvidia-smi --query-gpu=compute_cap --format=csv` "
-                               "prints in TORCH_CUDA_ARCH_LIST or the build's flags");
-        }
+    if (!target_exists(code.arch, facts->toolkit))
+        return no_such_gpu(code.arch, facts);
+    if (!target_exists(code.from, facts->toolkit))
+        return no_such_gpu(code.from, facts);
     if (!settings_are(facts->settings, KEY_GENCODE, "error"))
         return NULL;
-    Problem *problem = problem_new("%s", lacks_text(code, toolkit));
+    Problem *problem = problem_new("%s", lacks_text(code, facts->toolkit));
     problem_detail(problem, "rule", "%s", settings_cite(facts->settings, KEY_GENCODE));
-    return problem_fix(problem,
-                       "take that target out of the build, or export NVCC_SHIM_GENCODE=repair");
+    return naming_a_setting(problem, KEY_GENCODE, "repair");
 }
 
 static Codes made(Codes codes)
@@ -52,8 +53,7 @@ static void raise_to_minimum(Groups *groups, const TargetFacts *facts)
         return;
     Arch minimum = {archs.at->number};
     const char *reason = settings_cite(facts->settings, KEY_MIN_ARCH);
-    if (groups_are_empty(*groups) && minimum.number > USUAL_DEFAULT_TARGET &&
-        minimum.number > lowest_target(facts->toolkit).number)
+    if (groups_are_empty(*groups) && minimum.number > default_target(facts->toolkit).number)
         group_set(groups_add(groups), made(shorthand_codes(minimum)), reason);
     EACH (group, *groups) {
         Codes codes = {0};
@@ -97,7 +97,7 @@ static Problem *repair_group(Group *group, const Command *command, const TargetF
                 *specific = lacking_arch(*asked, toolkit);
         } else if (code.kind != asked->kind && command_has(command, OPTION_CUBIN)) {
             return naming_a_toolkit_for(problem_new("%s, and a cubin cannot hold PTX", reason),
-                                        asked->arch, toolkit);
+                                        asked->arch, facts);
         } else {
             PUSH(codes, code);
         }
@@ -134,25 +134,19 @@ static void drop_repeats(Groups groups, bool takes_one)
     }
 }
 
-static Group *first_changed(Groups groups)
-{
-    EACH (group, groups)
-        if (group->reasons.count && !group->overridden)
-            return group;
-    return NULL;
-}
-
 /* With no target at all, nvcc would build for its default without a word. */
-static Problem *refill(Groups groups, const Command *command, const Toolkit *toolkit, Arch specific)
+static Problem *refill(Groups groups, const Command *command, const TargetFacts *facts,
+                       Arch specific)
 {
-    Group *group = first_changed(groups);
+    const Toolkit *toolkit = facts->toolkit;
+    Group *group = groups_first_changed(groups);
     if (!group || !groups_are_empty(groups))
         return NULL;
     if (specific.number)
         return naming_a_toolkit_for(
             problem_new("CUDA %s has no %s, and nothing can stand in for code made for that GPU",
                         version_text(toolkit->version), arch_name("sm_", specific)),
-            specific, toolkit);
+            specific, facts);
     Codes codes = made(shorthand_codes(lowest_target(toolkit)));
     codes.count -= command_has(command, OPTION_CUBIN);
     group_set(group, codes, "no other target is left");
@@ -176,7 +170,9 @@ static bool may_repair(const Toolkit *toolkit, const Settings *settings)
 
 bool targets_need_work(const Command *command, const Toolkit *toolkit, const Settings *settings)
 {
-    if (!settings_are(settings, KEY_ARCH, "keep") || !settings_are(settings, KEY_MIN_ARCH, "none"))
+    if (!settings_are(settings, KEY_ARCH, "keep") ||
+        !settings_are(settings, KEY_MIN_ARCH, "none") ||
+        !key_has_keyword(&keys[KEY_GPUS], settings_value(settings, KEY_GPUS)))
         return true;
     Groups groups = {0};
     if (may_repair(toolkit, settings) && read_targets(command, toolkit, &groups))
@@ -192,8 +188,9 @@ Problem *rewrite_targets(Command *command, const TargetFacts *facts)
     Groups groups = {0};
     if (!read_targets(command, facts->toolkit, &groups))
         return NULL;
+    Codes asked = codes_in_effect(groups, facts->toolkit);
     narrow_targets(command, &groups, facts);
-    Codes before = groups_codes(groups);
+    Codes narrowed = codes_in_effect(groups, facts->toolkit);
     raise_to_minimum(&groups, facts);
 
     Problem *problem = NULL;
@@ -202,10 +199,8 @@ Problem *rewrite_targets(Command *command, const TargetFacts *facts)
         EACH (group, groups)
             problem = problem ? problem : repair_group(group, command, facts, &specific);
     drop_repeats(groups, command_has(command, OPTION_PTX));
-    problem = problem ? problem : refill(groups, command, facts->toolkit, specific);
-    if (first_changed(groups))
-        EACH (gpu, facts->gpus)
-            problem = problem ? problem : keep_gpu_served(&groups, before, *gpu, command, facts);
+    problem = problem ? problem : refill(groups, command, facts, specific);
+    problem = problem ? problem : keep_gpus_served(command, &groups, asked, narrowed, facts);
     if (!problem)
         targets_write(command, groups);
     return problem;

@@ -13,13 +13,16 @@ typedef struct {
     Version driver_reads; /* the newest PTX that those GPUs' driver reads; none when unknown */
 } TargetFacts;
 
-/* `remove`, `add`, `threads` and `half_macros = drop`. */
+/* For nvcc `remove`, `add`, `threads` and `half_macros = drop`; for c++ `cxx_remove`, `cxx_add`. */
 void rewrite_flags(Command *command, const Settings *settings);
 
-/* Whether rewrite_targets could change anything; if not, the GPUs need not be looked for. */
+/* Whether rewrite_targets could change or say anything; if not, the GPUs need not be looked for. */
 bool targets_need_work(const Command *command, const Toolkit *toolkit, const Settings *settings);
 /* `arch`, `min_arch` and the repair of targets that the toolkit lacks. */
 Problem *rewrite_targets(Command *command, const TargetFacts *facts);
+
+/* Gives these targets to a command that names none. False when it names some. */
+bool rewrite_missing_targets(Command *command, Archs targets, const char *reason);
 
 /* Leaves exactly one -ccbin, which names `program`. */
 void rewrite_host_compiler(Command *command, const char *program, const char *reason);

@@ -22,6 +22,19 @@ Arch highest_target_up_to(const Toolkit *toolkit, int number)
     return highest;
 }
 
+bool target_exists(Arch arch, const Toolkit *toolkit)
+{
+    return arch_is_real(arch) || toolkit_supports(toolkit, arch);
+}
+
+Arch default_target(const Toolkit *toolkit)
+{
+    Arch usual = {52};
+    return toolkit->version.major >= 11 && toolkit_supports(toolkit, usual)
+               ? usual
+               : lowest_target(toolkit);
+}
+
 const char *code_lacking(Code code, const Toolkit *toolkit)
 {
     if (!toolkit_supports(toolkit, code.arch))

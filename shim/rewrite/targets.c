@@ -38,6 +38,14 @@ bool groups_are_empty(Groups groups)
     return true;
 }
 
+Group *groups_first_changed(Groups groups)
+{
+    EACH (group, groups)
+        if (group->reasons.count && !group->overridden)
+            return group;
+    return NULL;
+}
+
 Codes shorthand_codes(Arch arch)
 {
     Codes codes = {0};

@@ -42,6 +42,8 @@ Group *groups_add(Groups *groups);
 /* The codes that take effect, each once. */
 Codes groups_codes(Groups groups);
 bool groups_are_empty(Groups groups);
+/* Among those that take effect; or NULL. */
+Group *groups_first_changed(Groups groups);
 
 Codes shorthand_codes(Arch arch);
 const char *code_name(Code code);

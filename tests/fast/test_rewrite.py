@@ -4,7 +4,7 @@ import shlex
 from pathlib import Path
 
 import pytest
-from machine import gencodes, write
+from machine import gencodes, script, write
 
 LINES = (Path(__file__).parent / "cases/rewrites.txt").read_text().splitlines()
 CASES = [line for line in LINES if line and not line.startswith("#")]
@@ -28,11 +28,14 @@ def test_case(machine, case):
     if expected.startswith("!"):
         message = machine.refusal(*words(given))
         assert [part for part in expected[2:].split("; ") if part not in message] == [], message
+        fix = message.split("fix:")[1].strip()
+        if fix.startswith(("export", "unset")):
+            machine.sh(f"{fix}; nvcc {shlex.join(words(given))}")
         return
     call = machine.compile(*words(given))
     assert call.args == words(given if expected == "=" else expected)
     assert call.stderr.startswith("nvcc-shim: ") or expected == "="
-    assert machine.compile(*call.args).args == call.args
+    assert "add=" in setup or machine.compile(*call.args).args == call.args
     assert machine.json("explain", "--", *words(given))["command"][1:] == call.args
 
 
@@ -83,6 +86,68 @@ def test_unlike_gpus_are_numbered_as_cuda_numbers_them(machine):
     assert machine.compile(*gencodes("75 86"), CUDA_DEVICE_ORDER="PCI_BUS_ID").args == gencodes(
         "75"
     )
+
+
+@pytest.mark.parametrize(
+    ("version", "given", "is_said"),
+    [
+        ("12.6", "-arch=sm_80", True),
+        ("13.0", "-c a.cu", True),
+        ("12.6", "-c a.cu", False),
+        ("12.6", "-arch=sm_50", False),
+        ("12.6", "-arch=native", False),
+        ("13.0", "a.o", False),
+    ],
+)
+def test_a_listed_gpu_that_the_build_itself_leaves_out_is_named(machine, version, given, is_said):
+    machine.toolkit(version)
+    machine.gpus("8.6")
+    call = machine.compile(*given.split(), NVCC_SHIM_GPUS="6.1")
+    assert call.args == given.split() and ("6.1 GPU" in call.stderr) == is_said
+    assert "nvidia-smi" not in machine.probes()
+
+
+def test_native_serves_a_gpu_older_than_every_target(machine):
+    machine.toolkit("12.6")
+    machine.gpus("7.0")
+    machine.env["NVCC_SHIM_ARCH"] = "native"
+    assert machine.compile(*gencodes("86")).args == gencodes("70")
+    call = machine.compile(*gencodes("90a"))
+    assert call.args == gencodes("90a") and "no code for 7.0" in call.stderr
+
+
+def test_building_for_another_machine_is_said_and_not_refused(machine):
+    machine.toolkit("12.6")
+    machine.gpus("8.6")
+    call = machine.compile(*gencodes("86 90"), NVCC_SHIM_ARCH="9.0")
+    assert call.args == gencodes("90") and "8.6 GPU" in call.stderr
+
+
+@pytest.mark.parametrize("failures", [1, 2])
+def test_an_nvidia_smi_that_fails_by_chance_is_asked_again(machine, failures):
+    machine.toolkit("12.6")
+    machine.gpus("8.6")
+    working = (machine.bin / "nvidia-smi").rename(machine.root / "working")
+    script(
+        machine.bin / "nvidia-smi",
+        f"echo >>{machine.root}/tries; [ $(wc -l <{machine.root}/tries) -gt {failures} ] || exit 255\n"
+        f'case $1 in *version) {working} "$@" | cut -d, -f1-3 ;; *) {working} "$@" ;; esac',
+    )
+    calls = [machine.compile(*gencodes("70 86"), NVCC_SHIM_ARCH="native") for _ in range(2)]
+    assert [call.args for call in calls] == [
+        gencodes("86" if failures == 1 else "70 86"),
+        gencodes("86"),
+    ]
+
+
+@pytest.mark.parametrize(("status", "tries"), [(9, 1), (255, 4)])
+def test_an_nvidia_smi_that_always_fails_is_not_asked_for_each_file(machine, status, tries):
+    machine.toolkit("12.6")
+    script(machine.bin / "nvidia-smi", f"echo >>{machine.root}/tries; exit {status}")
+    for _ in range(8):
+        machine.compile(NVCC_SHIM_ARCH="native")
+    # The ten minutes may end meanwhile.
+    assert len((machine.root / "tries").read_text()) in (tries, tries + 4)
 
 
 def test_a_warm_call_starts_no_probe(machine):

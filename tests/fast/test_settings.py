@@ -2,7 +2,7 @@ import os
 import shlex
 
 import pytest
-from machine import ROOT, write
+from machine import ROOT, Machine, write
 
 CLEAN = "# pin\ncuda = 12.1\nadd = -O2 -DA=1\n[cuda 12]\narch = 8.0 8.6\n"
 SAVED = {
@@ -20,6 +20,11 @@ SAVED = {
     "indented": CLEAN.replace("\n", "\n \t"),
     "no-break spaces": CLEAN.replace(" ", "\u00a0"),
     "comments": "cuda = 12.1 # it's\nadd = -O2 -DA=1 ; b\n[cuda 12] # c\narch = 8.0 ; 8.6 # d\n",
+    "remark": CLEAN.replace("8.0 8.6", "8.0 ; 8.6 ; for the cluster; 9.0 later"),
+    "long indent": CLEAN.replace("\n", "\n" + " " * 300),
+    "long gaps": CLEAN.replace("= ", "=" + " " * 300).replace("]", "] # " + "x" * 300),
+    "dashes": CLEAN.replace("-", "–"),
+    "mixed quotes": CLEAN.replace("12.1", '"12.1” # it’s').replace("-DA=1", "-D‘A=1’"),
     "no last newline": CLEAN.rstrip(),
     "long comment": f"# {'x' * 5000}\n{CLEAN}",
     "repeated add": CLEAN.replace(" -DA=1", "\nadd=-DA=1"),
@@ -72,6 +77,7 @@ def test_a_long_line_is_read_whole(machine):
         ("[cuda 13] add = -g", "section"),
         ("[gcc]\nadd = -g", "unknown section"),
         ("arch = 12.6", "no such GPU"),
+        ("arch = 4090", "not the model of a card"),
         ("min_arch = 7.0 8.0", "one architecture"),
         ("threads = 0", "from 1 to 1024"),
         ("threads = 99999999999999999999", "from 1 to 1024"),
@@ -139,7 +145,99 @@ def test_a_key_set_twice_is_not_passed_over_in_silence(machine):
 def test_the_example_file_works(machine, toolkits):
     machine.rc((ROOT / "config/nvccrc.example").read_text())
     call = machine.compile("-Werror", "reorder", "-arch=sm_61")
-    assert (call.root, call.args) == (toolkits["12.6"], ["-arch=sm_70", "-include", "cstdint"])
+    assert (call.root, call.args) == (toolkits["12.6"], ["-arch=sm_70", "-lineinfo"])
+
+
+def test_words_after_an_architecture_are_not_dropped_in_silence(machine):
+    machine.rc("arch = 8.0 ; 8.6 for the cluster")
+    assert "'8.6 for the cluster' is read as a comment" in machine.compile().stderr
+
+
+@pytest.mark.parametrize("between", [":", ", ", ",", "; ", " ", " : "])
+def test_search_takes_a_list_as_people_type_it(machine, between):
+    roots = [
+        machine.toolkit("12.2", machine.root / "a b"),
+        machine.toolkit("12.4", machine.home / "c"),
+    ]
+    machine.rc(f"search = {roots[0]}{between}~/c")
+    listed = machine.json("list", NVCC_SHIM_SEARCH=None)["toolkits"]
+    assert sorted(toolkit["root"] for toolkit in listed) == [str(root) for root in roots]
+
+
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [
+        (
+            "-Iinc -I ../inc -isystem=. -Llib",
+            "-I{work}/inc -I {root}/inc -isystem={work} -L{work}/lib",
+        ),
+        ("-I~/inc,inc,/abs/../x", "-I{home}/inc,{work}/inc,/abs/../x"),
+        ("-include compat.h -include ./new.h", "-include {work}/compat.h -include {work}/new.h"),
+        (
+            "-include cstdint -include cuda/std/utility",
+            "-include cstdint -include cuda/std/utility",
+        ),
+        ("-I/o'brien/a -I/o’brien/b # it's", "-I/o'brien/a -I/o’brien/b"),
+    ],
+)
+def test_added_paths_start_from_the_files_folder(machine, flags, expected):
+    machine.rc(f"add = {flags}")
+    write(machine.work / "compat.h", "")
+    (machine.work / "build").mkdir()
+    args = machine.compile("-c", cwd=machine.work / "build").args
+    assert args[1:] == expected.format(**vars(machine)).split()
+
+
+def test_an_added_path_leaves_out_a_folders_name_that_nvcc_would_mangle(machine):
+    folder = machine.rc("add = -Iinc", machine.work / "o'brien, j").parent
+    (folder / "build").mkdir()
+    assert machine.compile("-c", cwd=folder / "build").args == ["-c", "-I../inc"]
+
+
+NAMES = ["o'brien", "o’brien", "james'", "a'b'c", "‘x’ “y”", "it's #1", "a ;b", "a 'b", "a\\b"]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_pin_keeps_a_path_whatever_it_holds(machine, name):
+    root = machine.toolkit("12.2", machine.home / name)
+    machine.rc("cuda = 12.1 # it's old")
+    machine.shim("pin", root)
+    assert machine.compile().root == root
+    machine.shim("pin", "12.6")
+    assert (machine.work / ".nvccrc").read_text() == "cuda = 12.6 # it's old\n"
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [("~/o'b", "o'b"), ("~/o’b", "o’b"), ("~/o’b", "o'b"), ("‘~/o’b’", "o’b"), ('"~/o\'b"', "o'b")],
+)
+def test_an_apostrophe_in_a_path_is_no_quote(machine, typed, name):
+    root = machine.toolkit("12.2", machine.home / name)
+    machine.rc(f"cuda = {typed} # don't change")
+    assert machine.compile().root == root
+
+
+@pytest.mark.parametrize("call", ["fchown", "fchmod", "chown", "chmod", "rename"])
+def test_a_killed_pin_leaves_a_whole_file_with_its_mode(machine, call):
+    rc = machine.rc("cuda = 12.1\n")
+    rc.chmod(0o664)
+    write(machine.work / "kill.c", f"int raise(int); int {call}(void) {{ return raise(9); }}")
+    machine.run("cc", "-shared", "-fPIC", "-o", "kill.so", "kill.c")
+    killing = {"LD_PRELOAD": machine.work / "kill.so", "ASAN_OPTIONS": "verify_asan_link_order=0"}
+    was_killed = machine.shim("pin", "12.6", status=None, **killing).returncode == -9
+    assert was_killed or call in ("chown", "chmod")
+    assert rc.read_text() == ("cuda = 12.1\n" if was_killed else "cuda = 12.6\n")
+    assert rc.stat().st_mode & 0o777 == 0o664
+
+
+@pytest.mark.parametrize("line", ["add = -Xlinker=-x{}", "remove = -Xlinker -x{}"])
+def test_ten_thousand_trusted_lines_fit_in_little_memory(tmp_path, release_door, line):
+    machine = Machine(tmp_path / "plain", release_door)
+    machine.toolkit("12.6")
+    machine.rc("\n".join(line.format(number) for number in range(10000)))
+    machine.shim("trust")
+    machine.sh("ulimit -v 65536; nvcc -c " + "-I inc " * 500)
+    assert len(machine.calls()[0].args) == 1001 + 10000 * line.startswith("add")
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import os
 import subprocess
 
 import pytest
-from machine import quote, script
+from machine import PYTHON, quote, script
 
 NOBODY = 65534
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
@@ -13,21 +13,31 @@ ALWAYS = [
     "launcher = ccache", "fetch = never", "verbose = 1", "log = none", "disable = 1",
 ]  # fmt: skip
 OWN_FILE = [
-    "cuda = {outside}/cuda-12.6", "search = {outside}", "host_compiler = g++",
-    "host_compiler = /usr/bin/g++", "launcher = /usr/bin/env", "remove = -O*",
+    "cuda = {outside}/cuda-12.6", "search = {outside}/cuda-12.6", "host_compiler = g++",
+    "host_compiler = /usr/bin/g++", "launcher = {outside}/../bin/ccache", "remove = -O*",
     "add = -DA=1 -UB -O3 -std=c++17 -Iinclude -include cstdint --use_fast_math",
-    "add = -Xcompiler -fPIC,-Wno-unused -Xptxas=-v",
+    "add = -Xcompiler -fPIC,-Wno-unused -Xptxas=-v", "add = -I~/inc '-Imy headers (é)' -isystem a;b",
+    "cxx_add = -O1 -g0 -D 'A=b c' -I inc -include cstdint -fopenmp -Wall -std=c++20 -lm",
+    "cxx_remove = -g",
+]  # fmt: skip
+CXX_RISKS = [
+    "-fplugin=./evil", "-B.", "-B .", "-specs=evil", "--specs=evil", "-wrapper ./evil", "@flags",
+    "-D@flags", "-include @flags", "-o x", "-MF x", "-MD", "-Wl,-T,x", "-Wp,-MD,x", "-Wa,-a=x",
+    "-Xlinker -plugin=evil", "-Xclang -load", "-fuse-ld=evil", "--ld-path=./evil", "-save-temps",
+    "-fdump-tree-all=x", "-fmodule-mapper=|./evil", "--sysroot=.", "--config=./x", "-T x",
 ]  # fmt: skip
 TRUSTED = [
     "cuda = ./kit", "cuda = {work}/kit", "cuda = {outside}/link-in", "cuda = /proc/self/cwd/kit",
-    "search = .", "search = ..", "search = default:kit", "host_compiler = ./evil",
+    "search = .", "search = {outside}", "search = default:kit", "host_compiler = ./evil",
     "launcher = ./evil", "launcher = ./link-out", "log = out.log", "log = {outside}/out.log",
     "fetch = auto", "add = -ccbin ./evil", "add = -o elsewhere", "add = -optf flags", "add = --run",
     "add = -Xcompiler -fplugin=./evil", "add = -Xcompiler -fPIC,-B.", "add = -Xcompiler -Wl,-T,x",
     "add = -Xlinker -plugin=evil", "add = -Xptxas -o=x", "add = -DA=$(./evil)", "add = -I`./evil`",
     "add = '-DA=;./evil'", "add = -include @flags", "add = -I -fplugin=evil", "add = -keep",
     "add = -MF x", "add = -time x", "add = -ldir=.", "add = --unknown-option",
-    "[cuda 12]\nlauncher = ./evil",
+    "[cuda 12]\nlauncher = ./evil", "launcher = make\nremove = *", "launcher = /usr/bin/env",
+    "host_compiler = python3", "host_compiler = gcc-ar", "host_compiler = ./g++", "launcher = ./ccache",
+    "cuda = ./wrapper", "add = -Ia,@flags", "cxx_add = -fplugin=./evil",
 ]  # fmt: skip
 
 
@@ -42,6 +52,12 @@ def project(machine):
     script(machine.bin / "ccache", 'exec "$@"')
     (machine.toolkits / "link-in").symlink_to(machine.work / "kit")
     (machine.work / "link-out").symlink_to("/usr/bin/env")
+    (machine.work / "g++").symlink_to("/usr/bin/g++")
+    (machine.work / "ccache").symlink_to("/usr/bin/env")
+    script(
+        machine.work / "wrapper/bin/nvcc",
+        f'{tell}\nexec {machine.toolkits}/cuda-12.6/bin/nvcc "$@"',
+    )
     machine.env["NVCC_SHIM_SEARCH"] = None
     return lambda line: machine.rc(line.format(outside=machine.toolkits, work=machine.work))
 
@@ -98,10 +114,80 @@ def test_trusted_folders_come_from_the_environment_only(machine, project):
     assert "unknown key" in machine.refusal()
 
 
-def test_the_whole_checkout_counts_as_inside(machine, project):
-    (machine.work / ".git").mkdir()
-    deep = machine.rc("cuda = ../kit", machine.work / "sub").parent
-    assert "inside the project" in machine.refusal(cwd=deep)
+@pytest.mark.parametrize("flags", CXX_RISKS)
+def test_the_cxx_driver_gets_the_same_care(machine, flags):
+    machine.toolkit("12.6")
+    machine.rc(f"cxx_add = -O1 {flags}")
+    assert "could run a program or write a file" in machine.refusal()
+
+
+@pytest.mark.parametrize(
+    ("folder", "line", "toolkit", "needs_trust"),
+    [
+        ("home/download/src", "cuda = ../tools", "home/download/tools", True),
+        ("work/a/b", "cuda = ../../tools", "work/tools", True),
+        ("work/src", "search = ..", "work/tools", True),
+        ("home/download", "search = ~", "home/download", True),
+        ("home/project", "cuda = ~/tools", "home/tools", False),
+        ("home/project", "search = ~", "home/tools", False),
+        ("home/project", "cuda = ../../opt/tools", "opt/tools", False),
+        # The shim finds these by itself: by the user's own `search`, and in a usual place.
+        ("cuda/project", "cuda = ../tools", "cuda/tools", False),
+        ("home/.local/project", "cuda = ../cuda-12.1", "home/.local/cuda-12.1", False),
+    ],
+)
+def test_what_shares_a_folder_with_the_file_needs_trust(
+    machine, folder, line, toolkit, needs_trust
+):
+    root = machine.toolkit("12.1", machine.root / toolkit)
+    folder = machine.rc(line, machine.root / folder).parent
+    if line.startswith("search"):
+        machine.env["NVCC_SHIM_SEARCH"] = None
+    if needs_trust:
+        message = machine.refusal("--version", cwd=folder)
+        assert machine.probes() == []
+        machine.sh(message.split("fix:")[1])
+    assert machine.compile(cwd=folder).root == root
+
+
+def test_another_program_cannot_pass_for_a_toolkits_nvcc(machine, project):
+    project("cuda = ./link-out")
+    assert "env is no nvcc" in machine.refusal()
+
+
+def test_a_compiler_on_path_that_lies_beside_the_file_needs_trust(machine, project):
+    machine.compiler("g++-12", 12, machine.work / "tools")
+    machine.next_on_path("tools")
+    project("host_compiler = g++-12")
+    assert "could have come with this file" in machine.refusal()
+
+
+@pytest.mark.parametrize("name", ["$(touch ran)", "`touch ran`", 'a"b'])
+def test_a_folders_name_does_not_get_into_nvccs_shell(machine, name):
+    machine.toolkit("12.6")
+    folder = machine.rc("add = -Iinc", machine.work / name).parent
+    assert machine.compile("-c", cwd=folder).args == ["-c", "-I./inc"]
+    code = f"import subprocess as s; exit(s.call(['nvcc', '-c'], cwd={str(machine.home)!r}))"
+    assert "needs your trust" in machine.run(PYTHON, "-c", code, cwd=folder, status=1).stderr
+
+
+def test_pin_trusts_the_path_that_was_typed_and_no_other_line(machine, project):
+    project("add = -O2")
+    machine.shim("pin", "./kit")
+    assert machine.compile().root == machine.work / "kit"
+    project("[cuda 12]\nlauncher = ./evil")
+    machine.shim("pin", "./kit")
+    assert "needs your trust" in machine.refusal()
+
+
+def test_the_rules_see_the_command_as_remove_left_it(machine):
+    machine.toolkit("12.1")
+    machine.only_fake_compilers()
+    machine.compiler("gcc", 14)
+    suited = machine.compiler("g++-12", 12)
+    machine.rc("remove = -v -allow-unsupported-compiler")
+    call = machine.compile("-v", "-allow-unsupported-compiler", "-c", "a.cu")
+    assert call.args == ["-c", "a.cu", "-ccbin", str(suited)] and "dropped -v" in call.stderr
 
 
 @as_root

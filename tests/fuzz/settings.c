@@ -11,7 +11,20 @@ void fuzz(const char *text, size_t size)
     assert(!problem || (problem->fix && !strchr(problem_text(problem, ""), '\033')));
     EACH (setting, list) {
         assert(setting->value);
-        if (setting->key == &keys[KEY_ADD] && !first_risky_flag(setting->words))
-            assert(!strpbrk(setting->value, "$`;|&<>()@\\\"'\n"));
+        if (setting->key->kind != VALUE_FLAGS ||
+            first_risky_flag(setting->key->driver, setting->flags))
+            continue;
+        EACH (word, setting->words)
+            assert(**word != '@');
+        EACH (flag, setting->flags) {
+            OptionKind kind = flag->option->kind;
+            bool is_quoted = kind == OPTION_INCLUDE_PATH || kind == OPTION_PRE_INCLUDE ||
+                             kind == OPTION_LIBRARY_PATH;
+            assert(
+                !matches_any(flag->word, "-o* -B* -fplugin* -specs* -wrapper* -W[alp],* -ccbin*") ||
+                after_prefix(flag->word, "-opt-info"));
+            if (setting->key->driver == DRIVER_NVCC)
+                assert(!strpbrk(flag_text(*flag), is_quoted ? "$`\\\n" : "$`;|&<>()@\\\"'\n"));
+        }
     }
 }

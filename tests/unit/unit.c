@@ -1,5 +1,7 @@
-/* Tests of the small parsers and helpers. `unit --list` names them, and `unit NAME` runs one. */
+/* Tests of the small parsers and helpers. `unit --list` names them, and `unit NAME` runs one.
+ * `unit --resources ROOT` prints the memory and the jobs that the files under ROOT allow. */
 #include "config/encoding.h"
+#include "config/reader.h"
 #include "shim/arguments/words.h"
 #include "shim/base/file.h"
 #include "shim/base/path.h"
@@ -7,7 +9,9 @@
 #include "shim/base/state.h"
 #include "shim/fetch/platform.h"
 #include "shim/pytorch/torch.h"
+#include "shim/rewrite/rewrite.h"
 #include "shim/system/gpu.h"
+#include "shim/system/memory.h"
 #include "shim/toolkit/answers.h"
 
 #include <signal.h>
@@ -134,6 +138,74 @@ static void drivers_without_compute_cap_or_banner(void)
     EXPECT(machine_parse("No devices were found\n", "").driver, NULL);
 }
 
+static void newer_drivers(void)
+{
+    const char *row = "GPU-1, NVIDIA B200, 610.43.02, 10.0\n";
+    EXPECT(
+        shown(machine_parse(row, "| KMD Version: 610.43.02  CUDA UMD Version: 13.4 |").newest_cuda),
+        "13.4");
+    EXPECT(shown(machine_parse(row, "").newest_cuda), "13.3");
+    EXPECT(shown(machine_parse("GPU-1, NVIDIA B200, 595.58\n", "").newest_cuda), "13.2");
+    EXPECT(shown(machine_parse("GPU-1, NVIDIA B200, 700.10\n", "").newest_cuda), NULL);
+}
+
+static void sizes(void)
+{
+    static const char *const rows[][2] = {{"8G", "8589934592"},
+                                          {"8 GiB", "8589934592"},
+                                          {"1.5gb", "1610612736"},
+                                          {"512Mi", "536870912"},
+                                          {"1T", "1099511627776"},
+                                          {"8", "0"},
+                                          {"G", "0"},
+                                          {"1.2.3G", "0"},
+                                          {"8GG", "0"},
+                                          {"1e3G", "0"}};
+    for (size_t i = 0; i < LENGTH(rows); i++)
+        EXPECT(decimal(size_parse(rows[i][0])), rows[i][1]);
+    EXPECT(size_text(size_parse("10G")), "10G");
+    EXPECT(size_text(size_parse("7680M")), "7.5G");
+    EXPECT(size_text(size_parse("512M")), "512M");
+}
+
+static const char *given_targets(const char *line, const char *list)
+{
+    Command command;
+    Archs archs = {0};
+    archs_parse(list, &archs);
+    command_parse(&command, (CommandInput){split(line, " ")});
+    return rewrite_missing_targets(&command, archs, "why") ? join(command_words(&command), " ")
+                                                           : NULL;
+}
+
+static void a_command_with_no_target_gets_the_given_ones(void)
+{
+    EXPECT(given_targets("-I/research", "8.0 9.0+PTX"),
+           "-I/research -gencode=arch=compute_80,code=sm_80 "
+           "-gencode=arch=compute_90,code=[sm_90,compute_90]");
+    EXPECT(given_targets("-cubin", "8.0+PTX 9.0"), "-cubin -gencode=arch=compute_80,code=sm_80");
+    EXPECT(given_targets("-arch=native", "8.0"), NULL);
+    EXPECT(given_targets("-c", ""), NULL);
+}
+
+static void the_cxx_keys_serve_the_cxx_driver_alone(void)
+{
+    Settings settings = {0};
+    const char *text =
+        "cxx_remove = -g -std=* -D NDEBUG\ncxx_add = -O1 -Iinc\nremove = -c\nadd = -G";
+    settings_file_parse(&(SettingsFile){"/project/.nvccrc", {text, strlen(text)}}, &settings.all);
+    settings_apply(&settings, (Version){12, 6});
+    for (Driver driver = DRIVER_NVCC; driver <= DRIVER_CXX; driver++) {
+        Command command;
+        Strings line = split("-c -g -std=c++14 -DNDEBUG -o -g", " ");
+        command_parse(&command, (CommandInput){line, .driver = driver});
+        rewrite_flags(&command, &settings);
+        EXPECT(join(command_words(&command), " "), driver == DRIVER_CXX
+                                                       ? "-c -o -g -O1 -I/project/inc"
+                                                       : "-g -std=c++14 -DNDEBUG -o -g -G");
+    }
+}
+
 static void old_toolkits_use_the_table(void)
 {
     Toolkit toolkit = {.version = {10, 1}};
@@ -191,6 +263,10 @@ static const struct {
     TEST(encodings),
     TEST(torch_versions),
     TEST(drivers_without_compute_cap_or_banner),
+    TEST(newer_drivers),
+    TEST(sizes),
+    TEST(a_command_with_no_target_gets_the_given_ones),
+    TEST(the_cxx_keys_serve_the_cxx_driver_alone),
     TEST(old_toolkits_use_the_table),
     TEST(every_damaged_byte_of_a_record_is_noticed),
     TEST(a_swapped_file_is_read_with_its_own_status),
@@ -198,6 +274,11 @@ static const struct {
 
 int main(int argc, char **argv)
 {
+    if (argc == 3 && same(argv[1], "--resources")) {
+        NinjaJobs jobs = ninja_jobs(argv[2]);
+        printf("%s %d %d\n", decimal(memory_available(argv[2])), jobs.within_quota, jobs.most);
+        return 0;
+    }
     bool lists = argc == 2 && same(argv[1], "--list");
     for (size_t i = 0; argc == 2 && i < LENGTH(tests); i++) {
         if (lists)

@@ -1,0 +1,154 @@
+#include "config/location.h"
+
+#include "shim/base/path.h"
+#include "shim/toolkit/discover.h"
+
+#include <pwd.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define COMPILERS "gcc g++ cc c++ CC clang clang++ nvc++ icc icpc icx icpx mpicc mpicxx mpic++"
+
+bool is_own_file(const struct stat *status)
+{
+    return (status->st_uid == geteuid() || status->st_uid == 0) && !(status->st_mode & S_IWOTH);
+}
+
+const char *path_resolved(const char *path)
+{
+    const char *real = path_real(path);
+    return real ? real : path;
+}
+
+/* `env -i` leaves no HOME. getpwuid would load modules, which a static program cannot. */
+static const char *home_or_root(void)
+{
+    const char *home = home_folder();
+    FILE *users = home ? NULL : fopen("/etc/passwd", "re");
+    for (const struct passwd *user; users && !home && (user = fgetpwent(users));)
+        if (user->pw_uid == geteuid())
+            home = CONCAT(user->pw_dir);
+    if (users)
+        fclose(users);
+    return home ? path_resolved(home) : "/";
+}
+
+/* Nothing marks where a download ends, so all below the home folder's own level may be of it. */
+static const char *shared_folder(const SettingsFile *file, const char *real)
+{
+    const char *folder = path_resolved(path_parent(file->path));
+    while (!path_within(real, folder) && !same(folder, path_parent(folder)))
+        folder = path_parent(folder);
+    return path_within(home_or_root(), folder) ? NULL : folder;
+}
+
+static const char *objection_to_sharing(const SettingsFile *file, const char *real)
+{
+    const char *folder = shared_folder(file, real);
+    return folder ? format("%s could have come with this file: both lie in %s", real, folder)
+                  : NULL;
+}
+
+static const char *objection_to_owner(const char *path)
+{
+    struct stat status;
+    if (path_within(path, "/proc") || path_within(path, "/dev"))
+        return format("%s can stand for any file", path);
+    if (stat(path, &status) == 0 && !is_own_file(&status))
+        return format("another user can change %s", path);
+    return NULL;
+}
+
+/* x86_64-linux-gnu-g++-12 is one, and gcc-ar-12 is not. */
+static bool names_compiler(const char *program)
+{
+    Strings parts = split(path_name(program), "-");
+    while (parts.count && only_holds(parts.at[parts.count - 1], DIGITS "."))
+        parts.count--;
+    return parts.count && matches_any(parts.at[parts.count - 1], COMPILERS);
+}
+
+static const char *objection_to_program(const Setting *setting)
+{
+    const char *name = setting->value;
+    if (*name == '/' && is_folder(name))
+        name = path_join(name, "gcc");
+    const char *program = *name == '/' ? name : find_program(name);
+    const char *why = program ? objection_to_owner(program) : NULL;
+    /* A project in /usr/src shares a folder with the system's compilers, but brought none. */
+    const char *folder = program ? path_resolved(path_parent(program)) : NULL;
+    if (!why && folder && !same(folder, "/usr/bin")) {
+        /* A link's own folder counts too: the gcc beside a g++ is run as well. */
+        why = objection_to_sharing(setting->file, path_join(folder, path_name(program)));
+        why = why ? why : objection_to_sharing(setting->file, path_resolved(program));
+    }
+    if (why || names_compiler(name) || matches_any(path_name(name), "ccache sccache"))
+        return why;
+    return format("%s is no compiler, ccache or sccache", name);
+}
+
+/* The programs that the shim would come upon with no word from the file. */
+typedef struct {
+    Strings search, programs;
+    bool is_known;
+} OwnFinds;
+
+static bool is_found_anyway(OwnFinds *finds, const char *program)
+{
+    if (!finds->is_known) {
+        Toolkits toolkits = discover_toolkits(finds->search, NULL);
+        PathEntries entries = discover_on_path(SIZE_MAX);
+        EACH (toolkit, toolkits)
+            PUSH(finds->programs, (*toolkit)->nvcc);
+        EACH (entry, entries)
+            PUSH(finds->programs, entry->program);
+        finds->is_known = true;
+    }
+    return strings_have(finds->programs, program);
+}
+
+/* `path` is a toolkit's folder or its nvcc, which may be a link or a wrapper for another. */
+static const char *objection_to_toolkit(const SettingsFile *file, const char *path, OwnFinds *finds)
+{
+    const char *real = path_resolved(path), *nvcc = discover_nvcc_at(path);
+    const char *program = is_folder(real) ? path_resolved(path_join(real, "bin/nvcc")) : real;
+    const char *why = objection_to_owner(path);
+    if (why)
+        return why;
+    if (is_program(real) && !same(path_name(real), "nvcc"))
+        return format("%s is no nvcc", real);
+    Strings parts = STRINGS(real, program, nvcc);
+    EACH (part, parts)
+        why = why ? why : objection_to_sharing(file, *part);
+    return why && nvcc && is_found_anyway(finds, program) && is_found_anyway(finds, nvcc) ? NULL
+                                                                                          : why;
+}
+
+static const char *objection_to_search(const SettingsFile *file, const char *folder,
+                                       OwnFinds *finds)
+{
+    Strings programs = {0};
+    if (!path_exists(path_join(folder, "bin/nvcc")))
+        programs = path_expand(folder, "*/bin/nvcc");
+    const char *why =
+        programs.count ? objection_to_owner(folder) : objection_to_toolkit(file, folder, finds);
+    EACH (program, programs)
+        why = why ? why : objection_to_toolkit(file, path_prefix(*program), finds);
+    return why;
+}
+
+const char *objection_to_location(const Setting *setting, Strings search)
+{
+    OwnFinds finds = {STRINGS("default")};
+    strings_extend(&finds.search, search);
+    if (setting->key->kind == VALUE_PROGRAM)
+        return objection_to_program(setting);
+    if (setting->key->kind == VALUE_TOOLKIT)
+        return objection_to_toolkit(setting->file, setting->value, &finds);
+    const char *why = NULL;
+    EACH (folder, setting->words)
+        if (!why && **folder == '/')
+            why = objection_to_search(setting->file, *folder, &finds);
+    return why;
+}

@@ -1,0 +1,11 @@
+/* Whether a toolkit or program that a .nvccrc names could have come with that file. */
+#pragma once
+
+#include "config/setting.h"
+
+/* Why the paths of this setting need trust, or NULL. `search` is the user's own `search`. */
+const char *objection_to_location(const Setting *setting, Strings search);
+/* Whether the file is this user's or root's, and closed to everyone else. */
+bool is_own_file(const struct stat *status);
+/* With its links resolved, if it exists. */
+const char *path_resolved(const char *path);
