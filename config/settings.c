@@ -10,7 +10,7 @@
 
 #define FILE_NAME ".nvccrc"
 /* The shim's variables that are not settings, and so not slips for one. */
-#define OTHER_VARIABLES "HOME TRUST SOURCE MIRROR"
+#define OTHER_VARIABLES "HOME TRUST SOURCE MIRROR LIBRARY_MIRROR LIBRARY_DOWNLOAD"
 
 typedef VECTOR(SettingsFile *) SettingsFiles;
 

@@ -57,6 +57,9 @@ bench: all
 	$(PROVISION) tools torch-2.7.1 cuda-12.6 cuda-13.0 caches
 	PYTHONPATH=tests $(TOOLS)/python tests/bench/bench.py $(BENCH)
 
+docs: all
+	python3 docs/generate.py $(BUILD)/bin/nvcc-shim
+
 lint: tools $(LIBRARIES)/ready
 	$(OWN_FILES) '*.[ch]' -o -name '*.cu' -o -name '*.cuh' -o -name '*.cpp' | xargs clang-format --dry-run -Werror
 	$(OWN_FILES) '*.c' | xargs -P "$$(nproc)" -n 1 sh -c \
@@ -68,4 +71,4 @@ lint: tools $(LIBRARIES)/ready
 
 TIDY_FLAGS = -fno-caret-diagnostics -std=c11 -D_GNU_SOURCE -I. -isystem $(LIBRARIES)/include -DSHIM_VERSION="0" -DRELEASE="0" -DCOMPILER="0" $(WARNINGS)
 
-.PHONY: fuzz-programs tools store sanitized fuzzers test test-fast test-matrix test-real test-gpu fuzz bench lint
+.PHONY: fuzz-programs tools store sanitized fuzzers test test-fast test-matrix test-real test-gpu fuzz bench docs lint

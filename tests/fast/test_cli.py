@@ -1,6 +1,7 @@
 import os
 import pty
 import re
+import runpy
 
 import pytest
 from machine import ROOT, gencodes
@@ -15,24 +16,19 @@ def commands(machine):
 
 def test_every_command_has_help_with_examples_and_a_place_in_the_manual(machine, commands):
     manual = machine.run("man", "-M", machine.door / "share/man", "nvcc-shim", MANWIDTH=200).stdout
-    reference = (ROOT / "docs/commands.md").read_text()
     for name in commands:
         text = machine.shim(name, "--help").stdout
-        assert (
-            f"nvcc-shim {name}" in text.split("Examples:")[1]
-            and text == machine.shim("help", name).stdout
-        )
-        for word in [name, *re.findall(r"^  (--\w+)", text, re.MULTILINE)]:
-            assert word in manual and word in reference
+        assert f"nvcc-shim {name}" in text.split("Examples:")[1]
+        assert text == machine.shim("help", name).stdout
+        assert re.search(rf"^ +{name}\b", manual, re.MULTILINE)
 
 
-def test_every_key_has_a_place_in_the_manual(machine):
-    keys = re.findall(r"^  (\w+) ", machine.shim("help", "settings").stdout, re.MULTILINE)
-    manual = machine.run("man", "-M", machine.door / "share/man", "5", "nvccrc").stdout
-    reference = (ROOT / "docs/settings.md").read_text()
-    assert (
-        len(keys) == 22 and [k for k in keys if k not in manual or f"`{k}`" not in reference] == []
-    )
+def test_the_docs_list_what_the_tables_hold(machine):
+    pages = runpy.run_path(ROOT / "docs/generate.py")["pages"](machine.door / "bin/nvcc-shim")
+    generated = dict(pages)
+    assert generated == {path: path.read_text() for path in generated}, "run `make docs`"
+    names = re.findall(r'\[KEY_\w+\] = {\s*"(\w+)"', (ROOT / "config/keys.c").read_text())
+    assert re.findall(r"^\| `(\w+)`", generated[ROOT / "docs/settings.md"], re.MULTILINE) == names
 
 
 def test_version(machine):

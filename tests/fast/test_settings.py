@@ -2,7 +2,7 @@ import os
 import shlex
 
 import pytest
-from machine import ROOT, Machine, write
+from machine import ROOT, write
 
 CLEAN = "# pin\ncuda = 12.1\nadd = -O2 -DA=1\n[cuda 12]\narch = 8.0 8.6\n"
 SAVED = {
@@ -228,16 +228,6 @@ def test_a_killed_pin_leaves_a_whole_file_with_its_mode(machine, call):
     assert was_killed or call in ("chown", "chmod")
     assert rc.read_text() == ("cuda = 12.1\n" if was_killed else "cuda = 12.6\n")
     assert rc.stat().st_mode & 0o777 == 0o664
-
-
-@pytest.mark.parametrize("line", ["add = -Xlinker=-x{}", "remove = -Xlinker -x{}"])
-def test_ten_thousand_trusted_lines_fit_in_little_memory(tmp_path, release_door, line):
-    machine = Machine(tmp_path / "plain", release_door)
-    machine.toolkit("12.6")
-    machine.rc("\n".join(line.format(number) for number in range(10000)))
-    machine.shim("trust")
-    machine.sh("ulimit -v 65536; nvcc -c " + "-I inc " * 500)
-    assert len(machine.calls()[0].args) == 1001 + 10000 * line.startswith("add")
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,39 @@
+"""Settings, as the real nvcc takes them."""
+
+import pytest
+from machine import ROOT, Machine, write
+
+
+@pytest.fixture
+def cuda(real):
+    real.install("12.6")
+    real.env["NVCC_SHIM_CUDA"] = "12.6"
+    return real
+
+
+def test_the_example_file_breaks_no_compile(cuda):
+    cuda.rc((ROOT / "config/nvccrc.example").read_text())
+    for name in ("f.c", "g.cu"):
+        cuda.nvcc("-c", write(cuda.work / name, "int f(void) { return 0; }\n"))
+
+
+@pytest.mark.parametrize("name", ["plain", "a b;touch ran&(é)", "o'brien, `touch ran`"])
+def test_added_paths_are_found_from_a_build_folder_and_run_nothing(cuda, name):
+    project = cuda.work / name
+    cuda.rc("add = '-Imy inc;touch ran' -include compat.h '-Llib;touch ran'", project)
+    write(project / "my inc;touch ran/own.h", "#define OWN 2\n")
+    write(project / "compat.h", "#define COMPAT 3\n")
+    build = write(project / "build/a.c", '#include "own.h"\nint main() { return OWN + COMPAT; }\n').parent
+    cuda.nvcc("a.c", cwd=build)
+    cuda.run("./a.out", cwd=build, status=5)
+    assert list(cuda.root.rglob("ran")) == []
+
+
+@pytest.mark.parametrize("line", ["add = -Xlinker=-x{}", "remove = -Xlinker -x{}"])
+def test_ten_thousand_trusted_lines_fit_in_little_memory(tmp_path, release_door, line):
+    machine = Machine(tmp_path / "plain", release_door)
+    machine.toolkit("12.6")
+    machine.rc("\n".join(line.format(number) for number in range(10000)))
+    machine.shim("trust")
+    machine.sh("ulimit -v 65536; nvcc -c " + "-I inc " * 500)
+    assert len(machine.calls()[0].args) == 1001 + 10000 * line.startswith("add")
