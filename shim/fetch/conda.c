@@ -207,10 +207,24 @@ const char *conda_offer(const Order *order, Offer *offer)
                  parts_are_whole(order->parts) ? "" : BULK, offer);
 }
 
+/* conda writes the folder's name into gcc's specs as it is, where a space ends a word. */
+static void quote_in_specs(const char *folder)
+{
+    const char *quoted = replace_all(folder, " ", "\\ ");
+    Strings files = path_expand(folder, "lib/gcc/*/*/*specs");
+    EACH (file, files) {
+        const char *text = file_text(*file, MIB);
+        text = text ? replace_all(text, folder, quoted) : NULL;
+        if (text)
+            file_write(*file, text, strlen(text), 0666);
+    }
+}
+
 static Problem *install_gcc(const Order *order, const Offer *offer, const char *folder)
 {
     (void)order;
     Problem *problem = install_packages(offer, folder);
+    quote_in_specs(folder);
     Strings patterns = split(GCC_BALLAST, " ");
     EACH (pattern, patterns) {
         Strings paths = path_expand(folder, *pattern);
