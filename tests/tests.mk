@@ -44,7 +44,7 @@ test-matrix:
 	$(PYTEST) $(PARALLEL) tests/matrix tests/fuzz
 
 test-real: all
-	$(PROVISION) system matrix
+	$(PROVISION) system matrix debian-glibc
 	$(PYTEST) tests/packages
 
 test-gpu: all

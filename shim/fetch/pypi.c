@@ -1,6 +1,7 @@
 /* PyPI as a source: NVIDIA's cuda-toolkit package pins the wheels of each release. */
 #include "shim/base/file.h"
 #include "shim/base/path.h"
+#include "shim/base/state.h"
 #include "shim/fetch/installer.h"
 #include "shim/fetch/store.h"
 
@@ -17,11 +18,14 @@ static Problem *install(const Order *order, const Offer *offer, const char *fold
         installer_run(offer->client, offer->packages, path_join(folder, "site-packages"));
     if (why)
         return problem_detail(problem_new("the download from PyPI failed"), "why", "%s", why);
+    const char *root = format("site-packages/nvidia/cu%d", offer->version.major);
+    /* nvlink looks there for what -dlto needs. */
+    Strings nvvm = path_expand(folder, path_join(root, "lib/libnvvm.so.*"));
+    if (nvvm.at)
+        link_write(path_join(folder, path_join(root, "nvvm/lib64/libnvvm.so")), nvvm.at[0]);
     /* A toolkit is known by where its bin/nvcc really lies. */
-    const char *bin = path_join(folder, "bin");
-    return link_write(bin, format("site-packages/nvidia/cu%d/bin", offer->version.major))
-               ? NULL
-               : problem_new("cannot write %s", bin);
+    return link_write(path_join(folder, "bin"), path_join(root, "bin")) ? NULL
+                                                                        : state_problem(folder);
 }
 
 static long long estimated_size(Parts parts)

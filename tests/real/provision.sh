@@ -54,7 +54,7 @@ from_debian() (
     shift
     mkdir -p "$prefix"
     cd "$(mktemp -d -p "$scratch")"
-    private_apt 'deb bookworm main non-free' download "$@"
+    private_apt "deb ${release:-bookworm} main non-free" download "$@"
     for package in *.deb; do
         # The static math libraries are gigabytes that no test links.
         dpkg-deb --fsys-tarfile "$package" | tar -x -C "$prefix" --exclude '*/libcu[bfrs]*_static*.a' \
@@ -172,6 +172,7 @@ provide() {
     micromamba) from_conda_forge "$prefix" micromamba ;;
     debian-11.8) debian_toolkit "$prefix" ;;
     debian-sccache) from_debian "$prefix" sccache ;;
+    debian-glibc) release=testing from_debian "$prefix" libc6-dev linux-libc-dev libcrypt-dev ;;
     debian-arm) debian_arm "$prefix" ;;
     pypi-cuda-13) python_environment "$prefix" 'cuda-toolkit[nvcc,cudart,cccl,crt,nvvm]==13.0.*' ;;
     pypi-nvcc-*) python_environment "$prefix" --no-deps "nvidia-cuda-nvcc==$version.*" ;;
