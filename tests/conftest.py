@@ -1,19 +1,11 @@
 import os
 
 import pytest
-from machine import SANITIZED, Machine, install_door, write
+from machine import SANITIZED, SUPPLIED, Machine, install_door, write
 from mirror import Mirror
-from real_machine import STORE, RealMachine
+from real_machine import RealMachine
 
-# Links to what provisioning got because the system lacks it: git, curl, zsh and the like.
-SUPPLIED = STORE / "programs/links"
 os.environ["PATH"] += f":{SUPPLIED}"
-
-
-def with_supplied_programs(machine):
-    if SUPPLIED.is_dir():
-        machine.env["PATH"] += f":{SUPPLIED}"
-    return machine
 
 
 @pytest.fixture(scope="session")
@@ -28,12 +20,12 @@ def sanitized_door(tmp_path_factory):
 
 @pytest.fixture
 def machine(tmp_path, sanitized_door):
-    return with_supplied_programs(Machine(tmp_path.resolve() / "m", sanitized_door))
+    return Machine(tmp_path.resolve() / "m", sanitized_door)
 
 
 @pytest.fixture
 def real(tmp_path, release_door):
-    return with_supplied_programs(RealMachine(tmp_path.resolve() / "m", release_door))
+    return RealMachine(tmp_path.resolve() / "m", release_door)
 
 
 @pytest.fixture

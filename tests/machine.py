@@ -10,7 +10,16 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-RELEASE, SANITIZED = "build", "build/sanitized"
+# `make test-arm` runs the fast tests under qemu, where the sanitizers do not work.
+EMULATED = os.environ.get("NVCC_SHIM_TEST_ARCH")
+ARCH = EMULATED or os.uname().machine
+RELEASE, SANITIZED = "build", f"build/{EMULATED or 'sanitized'}"
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+STORE = Path(os.environ.get("NVCC_SHIM_TEST_STORE") or CACHE / "nvcc-shim-tests")
+# Links to what provisioning got because the system lacks it: git, curl, zsh and the like.
+SUPPLIED = STORE / "programs/links"
+SYSTEM_PATH = f"{STORE}/debian-arm/links:/usr/bin:/bin" if EMULATED else "/usr/bin:/bin"
+SYSTEM_PATH += f":{SUPPLIED}" if SUPPLIED.is_dir() else ""
 PYTHON = Path(sys.executable).resolve()
 SITE = f"lib/python3.{sys.version_info.minor}/site-packages"
 
@@ -114,7 +123,7 @@ class Machine:
         self.env = {
             "HOME": self.home,
             "TMPDIR": folder / "tmp",
-            "PATH": f"{self.door}/bin:{self.bin}:/usr/bin:/bin",
+            "PATH": f"{self.door}/bin:{self.bin}:{SYSTEM_PATH}",
             "NVCC_SHIM_HOME": self.state,
             "NVCC_SHIM_SEARCH": self.toolkits,
             "ASAN_OPTIONS": "exitcode=99",
@@ -226,7 +235,7 @@ class Machine:
             self.next_on_path(nvcc.parent)
         return root
 
-    def compiler(self, name, version, folder=None, glibc=36, machine="__x86_64__"):
+    def compiler(self, name, version, folder=None, glibc=36, machine=f"__{ARCH}__"):
         """A fake gcc or clang; with no version, one that lacks its C++ front end."""
         if version is None:
             return script(self.bin / name, "echo \"cannot execute 'cc1plus'\" >&2; exit 1")
@@ -244,7 +253,7 @@ class Machine:
         tools.mkdir()
         for name in ("sh", "bash", "env", "cat", "mkdir", "cp", "chmod", "curl", "tar", "xz"):
             (tools / name).symlink_to(shutil.which(name))
-        self.env["PATH"] = self.env["PATH"].replace("/usr/bin:/bin", str(tools))
+        self.env["PATH"] = self.env["PATH"].replace(SYSTEM_PATH, str(tools))
 
     def gpus(self, *capabilities, driver="580.65.06", cuda="13.0"):
         rows = "".join(

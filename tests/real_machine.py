@@ -5,12 +5,9 @@ import re
 import shutil
 import subprocess
 import zipfile
-from pathlib import Path
 
-from machine import ROOT, SITE, Machine, script, write
+from machine import ROOT, SITE, STORE, Machine, script, write
 
-CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-STORE = Path(os.environ.get("NVCC_SHIM_TEST_STORE") or CACHE / "nvcc-shim-tests")
 NEW_TORCH, OLD_TORCH = "2.7.1", "1.13.1"
 # What pip, uv and conda need to reach their registries.
 PASSED_ON = re.compile(r"PIP_|UV_|CONDA_|MAMBA_|SSL_|.*_CA_BUNDLE|.*_PROXY$", re.IGNORECASE)

@@ -3,7 +3,7 @@
 STORE ?= $(or $(NVCC_SHIM_TEST_STORE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/nvcc-shim-tests)
 TOOLS = $(STORE)/tools/bin
 PROVISION = tests/real/provision.sh
-PYTEST = $(TOOLS)/pytest -q $(PYTEST_FLAGS)
+PYTEST = $(TOOLS)/pytest -q $(if $(REPORTS),--junitxml=$(REPORTS)/$@.xml) $(PYTEST_FLAGS)
 PARALLEL = -n auto --dist worksteal
 SANITIZE = -g -O1 -Werror -DSANITIZED -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZERS = $(addprefix $(BUILD)/bin/,$(notdir $(wildcard tests/fuzz/seeds/*)))
@@ -41,7 +41,17 @@ test-fast: sanitized tools
 test-matrix:
 	$(PROVISION) system matrix
 	$(MAKE) -j"$$(nproc)" all sanitized fuzzers
+	$(MAKE) -k -j1 test-others test-arm
+
+test-others:
 	$(PYTEST) $(PARALLEL) tests/matrix tests/fuzz
+
+test-arm: $(LIBRARIES)/ready
+	$(PROVISION) tools programs cuda-12.6 debian-arm pypi-arm
+	$(MAKE) -j"$$(nproc)" BUILD=build/aarch64 CC=$(STORE)/debian-arm/links/gcc CFLAGS='-O1 -Werror' \
+		NVCC_SHIM_LIBRARY_DOWNLOAD=never all build/aarch64/bin/unit
+	tests/matrix/on_arm.sh $(STORE)/debian-arm $(PYTEST) $(PARALLEL) -m 'not native' \
+		tests/matrix/arm_compile.py tests/fast
 
 test-real: all
 	$(PROVISION) system matrix debian-glibc
@@ -71,4 +81,4 @@ lint: tools $(LIBRARIES)/ready
 
 TIDY_FLAGS = -fno-caret-diagnostics -std=c11 -D_GNU_SOURCE -I. -isystem $(LIBRARIES)/include -DSHIM_VERSION="0" -DRELEASE="0" -DCOMPILER="0" $(WARNINGS)
 
-.PHONY: fuzz-programs tools store sanitized fuzzers test test-fast test-matrix test-real test-gpu fuzz bench docs lint
+.PHONY: fuzz-programs tools store sanitized fuzzers test test-fast test-matrix test-others test-arm test-real test-gpu fuzz bench docs lint

@@ -64,6 +64,7 @@ def test_64_first_calls_at_once(machine, build):
     )
 
 
+@pytest.mark.native
 def test_kill_9_at_any_moment_leaves_nothing_that_misleads_or_stays(machine, build):
     run = ["nvcc-shim", "run", "--cuda=12.6", "--", "nvcc", *build.args]
     started = time.monotonic()
@@ -191,6 +192,7 @@ def test_a_killed_probe_is_no_reason_to_replace_the_host_compiler(machine, build
     assert "-ccbin" not in " ".join(machine.compile(*build.args).args)
 
 
+@pytest.mark.native
 def test_a_silent_driver_is_asked_again_but_not_by_every_call(machine, build):
     machine.gpus("8.6")
     smi = machine.bin / "nvidia-smi"

@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from machine import SITE, fake_torch, quote, script, torch_include, write
+from machine import ARCH, SITE, fake_torch, quote, script, torch_include, write
 
 ASK = "import subprocess, sys; sys.exit(subprocess.call(['nvcc', '--version']))"
 
@@ -169,7 +169,8 @@ def test_the_projects_pin_beats_the_homes_when_the_build_runs_in_a_cache(machine
 
 
 DEBIAN = {"nvcc": "lib/nvidia-cuda-toolkit/bin/nvcc", "cicc": "lib/nvidia-cuda-toolkit/bin/cicc"}
-TARGETS = {"include": "targets/x86_64-linux/include", "lib": "targets/x86_64-linux/lib"}
+TARGET = "targets/sbsa-linux" if ARCH == "aarch64" else "targets/x86_64-linux"
+TARGETS = {"include": f"{TARGET}/include", "lib": f"{TARGET}/lib"}
 
 
 @pytest.mark.parametrize(

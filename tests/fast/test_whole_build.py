@@ -164,5 +164,5 @@ def test_the_launcher_gets_the_real_nvcc_with_every_flag_and_wraps_cxx(machine, 
         'eval "$(nvcc-shim env)"; eval "$(nvcc-shim env)"; "$CXX" -c x',
         NVCC_SHIM_HOST_COMPILER="keep",
     )
-    assert result.stdout == "/usr/bin/c++ -c x\n"
+    assert result.stdout == f"{shutil.which('c++', path=machine.env['PATH'])} -c x\n"
     assert "not installed" in machine.refusal(NVCC_SHIM_LAUNCHER="no-such-cache")
