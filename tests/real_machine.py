@@ -59,6 +59,9 @@ class RealMachine(Machine):
         self.system = self.install("13.0")
         self.next_on_path(self.system / "bin")
 
+    def run(self, *words, seconds=900, **how):
+        return super().run(*words, seconds=seconds, **how)
+
     def install(self, version):
         (self.toolkits / version).symlink_to(toolkit_root(version))
         return toolkit_root(version)

@@ -84,6 +84,7 @@ def too_new(gcc, glibc):
 def gpu(capability, cuda="12.6", targets="50 70 80", **driver):
     def fault(machine, venv):
         machine.toolkit("11.8")
+        machine.compiler("g++-11", 11)
         machine.gpus(
             capability, cuda=driver.get("reads", "13.0"), driver=driver.get("driver", "580.1")
         )

@@ -237,6 +237,7 @@ def test_ctrl_c_on_a_terminal_stops_the_compiler(machine, build, macros):
 
 
 @WAITING_AND_EXEC
+@pytest.mark.native
 def test_the_compiler_inherits_just_what_it_would_without_the_shim(machine, build, macros):
     real = machine.toolkits / "cuda-13.0/bin/nvcc"
     write(machine.work / "Makefile", f"all:\n\t+@echo in | $(NVCC) {' '.join(macros)}\n")

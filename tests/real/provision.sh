@@ -19,7 +19,7 @@ from_conda_forge() {
 
 # uv unpacks as it downloads, where pip would hold PyTorch's 3 GB of wheels on disk as well.
 uv_install() {
-    "$store/installers/bin/uv" pip install -q --system-certs --cache-dir "$scratch/uv" "$@"
+    TMPDIR=$scratch "$store/installers/bin/uv" pip install -q --system-certs --no-cache "$@"
 }
 
 python_environment() {
@@ -79,19 +79,16 @@ installers() {
 # Links in PREFIX/links stand in for the programs that the system lacks.
 programs() {
     local prefix=$1 name missing=()
-    for name in git curl xz zsh fish ninja cmake; do
+    for name in git curl xz zsh fish ninja; do
         PATH=/usr/bin:/bin command -v $name >/dev/null || missing+=("$name")
     done
-    mkdir -p "$prefix"
     [ ${#missing[@]} = 0 ] || from_conda_forge "$prefix" "${missing[@]}"
-    for name in "${missing[@]}"; do
-        mkdir -p "$prefix/links"
-        ln -s "../bin/$name" "$prefix/links"
-    done
+    mkdir -p "$prefix/links"
+    for name in "${missing[@]}"; do ln -s "../bin/$name" "$prefix/links"; done
+    [ -e /usr/bin/cmake ] || ln -s ../../tools/bin/cmake "$prefix/links"
     # man-db cannot run unpacked. mandoc can, but it makes bold by overstriking.
     if [ ! -e /usr/bin/man ]; then
         from_debian "$prefix" mandoc
-        mkdir -p "$prefix/links"
         # shellcheck disable=SC2016 # the new script expands these
         printf '#!/bin/bash\nset -o pipefail\n%q -c -O "width=${MANWIDTH:-78}" "$@" | sed "s/.\\x08//g"\n' \
             "$prefix/usr/bin/mman" >"$prefix/links/man"
@@ -192,6 +189,8 @@ provide() {
         exit 2
         ;;
     esac
+    # These serve only a running GPU, and without them `make test` fits in 8 GB.
+    find "$prefix" \( -name 'libcudnn_engines_precompiled.so*' -o -name 'libcusolverMg.so*' \) -delete
     touch "$prefix/.complete"
 }
 
