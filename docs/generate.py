@@ -27,9 +27,9 @@ class Tables:
             text = ask(name)
             usage = text.splitlines()[0].removeprefix("Usage: nvcc-shim ")
             self.commands[name] = (usage.replace(" [OPTION...]", ""), summary)
-            found = re.findall(r"^  ((--[\w-]+)(?: [A-Z]+)?) +(.*)", text, re.MULTILINE)
+            found = re.findall(r"^  ((--(?!help)[\w-]+)(?: [A-Z]+)?) +(.*)", text, re.MULTILINE)
             self.options |= {option: (spelling, what) for spelling, option, what in found}
-            self.takes[name] = [option for _, option, _ in found if option != "--help"]
+            self.takes[name] = [option for _, option, _ in found]
         keys = re.findall(r"^  (\w+) +(.*)\n +(.*)", ask("settings"), re.MULTILINE)
         self.keys: Rows = {key: (values, summary) for key, summary, values in keys}
 
@@ -47,7 +47,7 @@ def with_table(page: str, heading: str, rows: dict[str, list[str]]) -> str:
 
 def with_section(page: str, heading: str, entries: list[tuple[str, str, str]]) -> str:
     (old,) = re.findall(rf"^\.SH {heading}\n.*?(?=^\.SH )", page, re.MULTILINE | re.DOTALL)
-    text = "".join(f".TP\n\\fB{name}\\fP{rest}\n\\&{what}\n" for name, rest, what in entries)
+    text = "".join(f".TP\n\\fB{name}\\fP{rest}\n{what}\n" for name, rest, what in entries)
     return page.replace(old, f".SH {heading}\n" + text.replace("-", r"\-"))
 
 
@@ -60,9 +60,8 @@ def pages(program: str) -> Iterator[tuple[Path, str]]:
     commands, keys, takes = tables.commands.items(), tables.keys.items(), tables.takes
 
     path = DOCS / "commands.md"
-    spelled = {option: f"`{spelling}`" for option, (spelling, _) in tables.options.items()}
     rows = {
-        name: [f"`{usage}`", summary, ", ".join(spelled[option] for option in takes[name])]
+        name: [f"`{usage}`", summary, " ".join(f"`{option}`" for option in takes[name])]
         for name, (usage, summary) in commands
     }
     yield path, with_table(path.read_text(), "command | what", rows)

@@ -74,11 +74,10 @@ const char *path_link(const char *path)
 
 const char *working_folder(void)
 {
-    static const char *folder; /* neither program ever changes its own */
-    char name[PATH_MAX];
-    if (!folder && getcwd(name, sizeof name))
-        folder = CONCAT(name);
-    return folder;
+    static char folder[PATH_MAX]; /* neither program ever changes its own */
+    if (!*folder && !getcwd(folder, sizeof folder))
+        *folder = 0;
+    return *folder ? folder : NULL;
 }
 
 const char *home_folder(void)

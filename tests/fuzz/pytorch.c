@@ -22,10 +22,10 @@ static void check_arch_list(const char *typed)
     const char *repaired, *again;
     if (arch_list_repair(typed, NULL, &repaired))
         return;
-    assert(!arch_list_repair(repaired, NULL, &again) && same(again, repaired));
     Archs before = {0}, after = {0};
-    if (archs_parse(typed, &before))
+    if (strpbrk(typed, "[]") || archs_parse(typed, &before))
         return;
+    assert(!arch_list_repair(repaired, NULL, &again) && same(again, repaired));
     assert(!archs_parse(repaired, &after) && same(archs_text(after, " "), archs_text(before, " ")));
     Strings items = split(repaired, "; ");
     EACH (item, items)

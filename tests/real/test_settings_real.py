@@ -1,7 +1,9 @@
 """Settings, as the real nvcc takes them."""
 
+import re
+
 import pytest
-from machine import ROOT, Machine, write
+from machine import ROOT, Machine, gencodes, write
 
 
 @pytest.fixture
@@ -23,7 +25,9 @@ def test_added_paths_are_found_from_a_build_folder_and_run_nothing(cuda, name):
     cuda.rc("add = '-Imy inc;touch ran' -include compat.h '-Llib;touch ran'", project)
     write(project / "my inc;touch ran/own.h", "#define OWN 2\n")
     write(project / "compat.h", "#define COMPAT 3\n")
-    build = write(project / "build/a.c", '#include "own.h"\nint main() { return OWN + COMPAT; }\n').parent
+    build = write(
+        project / "build/a.c", '#include "own.h"\nint main() { return OWN + COMPAT; }\n'
+    ).parent
     cuda.nvcc("a.c", cwd=build)
     cuda.run("./a.out", cwd=build, status=5)
     assert list(cuda.root.rglob("ran")) == []
@@ -37,3 +41,10 @@ def test_ten_thousand_trusted_lines_fit_in_little_memory(tmp_path, release_door,
     machine.shim("trust")
     machine.sh("ulimit -v 65536; nvcc -c " + "-I inc " * 500)
     assert len(machine.calls()[0].args) == 1001 + 10000 * line.startswith("add")
+
+
+@pytest.mark.parametrize(("asked", "arch", "built"), [("86", "7.0", "70"), ("90", "9.0a", "90a")])
+def test_arch_gets_code_that_the_build_did_not_ask_for(cuda, asked, arch, built):
+    write(cuda.work / "a.cu", "")
+    steps = cuda.nvcc("--dryrun", "-c", "a.cu", *gencodes(asked), NVCC_SHIM_ARCH=arch).stderr
+    assert set(re.findall(r"kind=(\w+),sm=(\w+)", steps)) == {("elf", built)}
