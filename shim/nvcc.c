@@ -1,42 +1,40 @@
 /*
- * nvcc: the drop-in. It has no flags of its own.
+ * The drop-in: nvcc, and under another name the C++ driver. It has no flags of its own.
  *
- * A map of the source. One call flows down this list:
+ * A map of the source, from the ground up. A folder includes only from those listed before it.
  *
- *   config/          settings: the table of keys, the .nvccrc reader, the trust rule
- *   shim/arguments/  nvcc's grammar, and one command with its variables and options files
- *   shim/select/     which PyTorch is building, and which toolkit fits it
- *   shim/rewrite/    the pure rules: targets, macros, the project's flags
- *   shim/launch/     the plan, its announcement, and the exec or retry
- *
- * They stand on:
- *
- *   shim/base/       memory, text, files, child processes, messages
+ *   shim/base/       memory, text, paths, files, child processes, messages, the journal
+ *   shim/system/     the processes of a build, GPUs and their architectures, memory
+ *   shim/arguments/  the grammars of nvcc and c++, and a command that can be edited and copied
  *   shim/toolkit/    finding toolkits, their layouts and their facts
- *   shim/machine/    the processes above this one, the GPUs, the host compilers
- *   shim/reach/      views, the front door and compiler caches: how the rest of a build is reached
+ *   config/          the table of keys, the .nvccrc reader, the trust rule
+ *   shim/pytorch/    finding the PyTorch that builds, and its facts
+ *   shim/host/       host compilers, and the one policy of which suit
+ *   shim/cuda_root/  views, the front door, and what holds a build to one toolkit
+ *   shim/context/    the one decision, and the variables that hand it to a whole build
+ *   shim/rewrite/    the pure rules: targets, macros, the project's flags
+ *   shim/cure/       the table of cures, its matcher, and the headers that it supplies
+ *   shim/call/       one call: deciding, joining its build, rewriting, running, retrying, announcing
+ *   shim/fetch/      downloads
+ *   shim/doctor/     the checks of a machine, and of a log
+ *   shim/cli/        nvcc-shim, the command for people
  *
- * shim/startup.c shortens the C library's start.
- * The command for people adds shim/cli/, shim/doctor/ and shim/fetch/; the import hook is python/.
+ * This program ends at shim/call/. The import hook is in python/.
  */
 #include "shim/base/path.h"
 #include "shim/base/self.h"
 #include "shim/call/announce.h"
+#include "shim/call/join.h"
 #include "shim/call/launch.h"
-#include "shim/call/prepare.h"
 
 int main(int argc, char **argv)
 {
-    Plan plan;
+    Call call;
     Strings arguments = strings_from((const char *const *)argv + (argc > 0));
-    refuse_on(&plan, plan_read(&plan, path_prefix(invoked_path()), arguments));
-
-    Problem *unselected = plan_select(&plan);
-    if (unselected && fetch_missing(&plan.settings, &plan.selection))
-        unselected = plan_select(&plan);
-    refuse_on(&plan, unselected);
-
-    refuse_on(&plan, attend_door(&plan));
-    refuse_on(&plan, plan_rewrite(&plan));
-    launch(&plan);
+    Behind behind = cxx_driver_behind(invoked_path());
+    Question question = {path_prefix(invoked_path()), .download = behind.compiler ? DOWNLOAD_NEVER : DOWNLOAD_IF_SET};
+    refuse_on(&call, call_decide(&call, question, behind, arguments));
+    refuse_on(&call, call_join_build(&call));
+    refuse_on(&call, call_rewrite(&call));
+    launch(&call);
 }

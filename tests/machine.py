@@ -55,6 +55,7 @@ case $1 in
 --version | -V | --help | --list-gpu-*) echo "$0 $1" >>{probes} ;;
 esac
 case $1 in
+nvcc-shim-trial.cu) echo "$0 $*" >>{probes}; eval "${{FAKE_TRIAL-}}"; exit 0 ;;
 --version | -V) echo "Cuda compilation tools, release {version}, V{version}.0"; exit ;;
 --help) echo "Gone: 'sm_20'. Allowed values for this option: {allowed}."; exit ;;
 --list-gpu-*) {listing} ;;
@@ -78,6 +79,11 @@ def script(path, body):
 
 def quote(path):
     return shlex.quote(str(path))
+
+
+def failing_trial(compilers, error="functional:1: error: it trips"):
+    """A FAKE_TRIAL under which the small test compile fails with these programs, such as 'gcc|g++'."""
+    return f"case ${{4##*/}} in {compilers}) echo '{error}'; exit 1 ;; esac"
 
 
 def wait_until(condition, seconds=30):
@@ -126,6 +132,7 @@ class Machine:
             "PATH": f"{self.door}/bin:{self.bin}:{SYSTEM_PATH}",
             "NVCC_SHIM_HOME": self.state,
             "NVCC_SHIM_SEARCH": self.toolkits,
+            "NVCC_SHIM_MEMORY": "off",
             "ASAN_OPTIONS": "exitcode=99",
             "UBSAN_OPTIONS": "exitcode=99",
         }
@@ -142,7 +149,7 @@ class Machine:
             env=self.environ(env),
             text=True,
             errors="surrogateescape",
-            **{**pipes, **dict(options)},
+            **{**pipes, "start_new_session": True, **dict(options)},
         )
 
     def run(self, *words, status=0, seconds=120, **how):

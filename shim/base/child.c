@@ -40,15 +40,10 @@ static char *const *changed_environment(Strings changes)
 }
 
 /* execvpe, because like a shell it can run a script that has no #! line. */
-static void become(const Child *child, char *const *environment)
-{
-    execvpe(child->program ? child->program : child->words.at[0], (char *const *)child->words.at,
-            environment);
-}
-
 void child_exec(const Child *child)
 {
-    become(child, changed_environment(child->changes));
+    execvpe(child->program ? child->program : child->words.at[0], (char *const *)child->words.at,
+            changed_environment(child->changes));
 }
 
 /* What a child must get back, since waiting for it changes both. */
@@ -74,21 +69,27 @@ static bool prepare(const Child *child, const Signals *original)
     return !child->folder || chdir(child->folder) == 0;
 }
 
-/* vfork saves copying this process, and no signal handler exists that could run in between. */
-static pid_t start(const Child *child, const Signals *original, volatile int *error)
+/* The pipe closes on exec, so only a failure to start puts anything into it. */
+static pid_t start(const Child *child, const Signals *original, int *error)
 {
-    char *const *environment = changed_environment(child->changes);
-    // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
-    pid_t pid = vfork();
-    if (pid == 0) {
-        if (prepare(child, original))
-            become(child, environment);
+    int report[2];
+    if (pipe2(report, O_CLOEXEC) != 0) {
         *error = errno;
+        return -1;
+    }
+    pid_t pid = fork();
+    if (pid == 0) {
+        int told = fcntl(report[1], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+        if (prepare(child, original))
+            child_exec(child);
+        write_all(told, (const char *)&errno, sizeof errno);
         _exit(127);
     }
-    // NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
-    if (pid < 0)
-        *error = errno;
+    *error = pid < 0 ? errno : 0;
+    close(report[1]);
+    if (pid > 0 && read(report[0], error, sizeof *error) != sizeof *error)
+        *error = 0;
+    close(report[0]);
     return pid;
 }
 
@@ -139,13 +140,9 @@ Outcome child_run(const Child *child)
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &original.on_child);
 
     Outcome outcome = {0};
-    volatile int error = 0;
-    pid_t pid = start(child, &original, &error);
-    if (child->meanwhile)
-        child->meanwhile(child->context);
+    pid_t pid = start(child, &original, &outcome.error);
     if (pid > 0)
         wait_for(pid, child->seconds, &awaited, &outcome);
-    outcome.error = error;
     outcome.succeeded = !outcome.error && outcome.status == 0;
 
     if (original.on_child.sa_handler == SIG_IGN)

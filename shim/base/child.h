@@ -11,8 +11,6 @@ typedef struct {
     Strings changes;           /* to the environment: NAME=value sets, NAME unsets */
     const char *folder;        /* NULL to stay */
     int output, errors;        /* descriptors for stdout and stderr; 0 to inherit */
-    void (*meanwhile)(void *); /* work to do once it has started, on `context` */
-    void *context;
     int seconds; /* a time limit, which also gives it a process group and no stdin */
 } Child;
 

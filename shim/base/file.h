@@ -31,6 +31,8 @@ const char *temporary_name(const char *path);
 bool is_in_temporary(const char *path);
 /* Readers see the old content or the new. Makes the folders above as needed. */
 bool file_write(const char *path, const char *bytes, size_t size, mode_t mode);
+/* Keeps the time of the last change. */
+bool file_copy(const char *from, const char *to, mode_t mode);
 bool link_write(const char *path, const char *target);
 
 bool make_folders(const char *path);

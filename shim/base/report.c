@@ -2,6 +2,7 @@
 
 #include "shim/base/file.h"
 #include "shim/base/quote.h"
+#include "shim/base/self.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -22,6 +23,12 @@ Problem *problem_new(const char *pattern, ...)
     return problem;
 }
 
+Problem *problem_as(const char *id, Problem *problem)
+{
+    problem->id = id;
+    return problem;
+}
+
 Problem *problem_detail(Problem *problem, const char *label, const char *pattern, ...)
 {
     FORMAT_REST(text, pattern);
@@ -32,7 +39,10 @@ Problem *problem_detail(Problem *problem, const char *label, const char *pattern
 Problem *problem_fix(Problem *problem, const char *pattern, ...)
 {
     FORMAT_REST(fix, pattern);
-    problem->fix = fix;
+    /* A fix must work when it is pasted, also where the command is not on PATH. */
+    const char *own = CONCAT(own_command(), " ");
+    fix = replace_all(replace_all(fix, "&& nvcc-shim ", CONCAT("&& ", own)), "$(nvcc-shim ", CONCAT("$(", own));
+    problem->fix = after_prefix(fix, "nvcc-shim ") ? CONCAT(own, after_prefix(fix, "nvcc-shim ")) : fix;
     return problem;
 }
 
@@ -85,6 +95,11 @@ void note(NoteLevel level, const char *pattern, ...)
 {
     FORMAT_REST(text, pattern);
     PUSH(notes, {level, text});
+}
+
+void note_problem(const Problem *problem)
+{
+    PUSH(notes, {NOTICE, problem->what, problem});
 }
 
 Notes notes_take(void)

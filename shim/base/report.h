@@ -12,6 +12,7 @@ typedef struct {
 } Detail;
 
 typedef struct {
+    const char *id; /* for code and scripts that must tell kinds apart; may be NULL */
     const char *what;
     VECTOR(Detail) details;
     const char *fix;
@@ -19,6 +20,7 @@ typedef struct {
 
 /* Each returns the problem, so that the last can be returned. */
 Problem *problem_new(const char *pattern, ...) PRINTF(1);
+Problem *problem_as(const char *id, Problem *problem);
 Problem *problem_detail(Problem *problem, const char *label, const char *pattern, ...) PRINTF(3);
 Problem *problem_fix(Problem *problem, const char *pattern, ...) PRINTF(2);
 
@@ -38,11 +40,14 @@ typedef enum { NOTICE, DECISION, CANDIDATE } NoteLevel;
 typedef struct {
     NoteLevel level;
     const char *text;
+    const Problem *problem; /* for a warning */
 } Note;
 
 typedef VECTOR(Note) Notes;
 
 /* Notes wait until the settings and the kind of call tell where they may go. */
 void note(NoteLevel level, const char *pattern, ...) PRINTF(2);
+/* A notice with a fix. */
+void note_problem(const Problem *problem);
 /* The notes made since the last take. */
 Notes notes_take(void);

@@ -2,6 +2,7 @@
 
 #include "shim/base/file.h"
 #include "shim/base/path.h"
+#include "shim/base/quote.h"
 
 #include <elf.h>
 #include <sys/auxv.h>
@@ -23,13 +24,33 @@ const char *own_program(const char *name)
     const char *self = path_real(invoked_path());
     if (!self)
         return NULL;
-    const char *beside = path_join(path_parent(self), name);
-    if (program_kind(beside) == PROGRAM_SHIM)
-        return beside;
+    /* The C++ driver stands in a folder next to its view's bin. */
+    Strings near = STRINGS(path_join(path_parent(self), name), CONCAT(path_prefix(self), "/bin/", name));
+    EACH (program, near)
+        if (program_kind(*program) == PROGRAM_SHIM)
+            return path_real(*program);
     /* The wheel keeps its nvcc out of the environment's bin. */
     Strings packaged =
         path_expand(path_prefix(self), CONCAT("lib*/python3*/*-packages/nvcc_shim/bin/", name));
     return packaged.at ? packaged.at[0] : NULL;
+}
+
+const char *own_command(void)
+{
+    Strings folders = path_folders();
+    /* A view is on PATH only for as long as its build. */
+    EACH (folder, folders)
+        if (is_program(path_join(*folder, "nvcc-shim")) && !strstr(*folder, "/views/cuda-"))
+            return "nvcc-shim";
+    const char *program = own_program("nvcc-shim");
+    return program ? shell_word(program) : "nvcc-shim";
+}
+
+const char *own_cures(void)
+{
+    const char *nvcc = own_program("nvcc");
+    const char *folder = nvcc ? path_join(path_prefix(nvcc), "cures") : NULL;
+    return folder && is_folder(folder) ? folder : NULL;
 }
 
 ProgramKind program_kind(const char *path)

@@ -7,6 +7,10 @@
 const char *invoked_path(void);
 /* The shim's `nvcc` or `nvcc-shim` that belongs with this program, or NULL. */
 const char *own_program(const char *name);
+/* `nvcc-shim` as its user must type it. */
+const char *own_command(void);
+/* The folder of the headers that cures supply, or NULL. */
+const char *own_cures(void);
 
 typedef enum { PROGRAM_BINARY, PROGRAM_SCRIPT, PROGRAM_SHIM } ProgramKind;
 ProgramKind program_kind(const char *path);

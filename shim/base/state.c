@@ -6,7 +6,7 @@
 #include <errno.h>
 
 /* A release that changes any record takes the next number, so that releases can share a folder. */
-#define CACHE_FOLDER "cache/1/"
+#define CACHE_FOLDER "cache/2/"
 
 enum { LARGEST_RECORD = 4 * KIB };
 

@@ -87,9 +87,6 @@ const char *concat(const char *const *until_null)
 
 const char *format_list(const char *pattern, va_list values)
 {
-    /* A usual call formats nothing else, and so never pages printf in. */
-    if (same(pattern, "%s"))
-        return CONCAT(va_arg(values, const char *));
     char usual[256];
     va_list again;
     va_copy(again, values);

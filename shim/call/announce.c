@@ -3,29 +3,34 @@
 #include "shim/base/journal.h"
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
-#include "shim/call/real_call.h"
+#include "shim/call/process.h"
+#include "shim/call/told.h"
+#include "shim/system/build.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
-static const char *subject_of(const Plan *plan)
+static const char *subject_of(const Command *command)
 {
-    const char *source = command_cuda_source(&plan->command);
+    const char *source = command_cuda_source(command);
+    EACH_ARGUMENT (argument, command)
+        if (!source && argument->flag.option->kind == OPTION_INPUT && matches_any(argument->flag.word, CXX_SOURCES))
+            source = argument->flag.word;
     return path_absolute(source ? source : ".");
 }
 
-static void append_to_log(const char *path, Text text)
+static bool append_to(const char *path, int flags, Strings texts)
 {
-    int log = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
-    if (log < 0 || !write_all(log, text.at, text.count))
-        say("cannot write the log %s: %s", path, strerror(errno));
-    if (log >= 0)
-        close(log);
+    const char *text = join(texts, "");
+    int file = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | flags, 0666);
+    bool is_written = file >= 0 && write_all(file, text, strlen(text));
+    if (file >= 0)
+        close(file);
+    return is_written;
 }
 
-/* The highest level of note that is shown; -1 for none. A log file is of no use with less than 1.
- */
+/* The highest level of note that is shown; -1 for none. A log file is of no use with less than 1. */
 static int shown_level(const Settings *settings)
 {
     const char *verbose = settings_value(settings, KEY_VERBOSE);
@@ -34,53 +39,86 @@ static int shown_level(const Settings *settings)
     return take_number(&verbose);
 }
 
-static const char *line_of(const Note *entry)
+static const char *text_of(const Note *entry)
 {
-    return CONCAT(MESSAGE_PREFIX, printable(entry->text), "\n");
+    return entry->problem ? problem_text(entry->problem, MESSAGE_PREFIX "warning: ") : CONCAT(MESSAGE_PREFIX, printable(entry->text), "\n");
 }
 
-void announce_notes(const Settings *settings, bool with_notices, const char *subject,
-                    const char *headline)
+/* pip and uv hide this stderr unless the build fails. */
+static bool is_hidden(void)
+{
+    return build_of_call()->installer && !isatty(STDERR_FILENO);
+}
+
+/* Returns the notices that the build had not had. */
+static Strings deliver(Strings notices, const Settings *settings, bool may_print)
+{
+    if (!notices.count || settings_are(settings, KEY_VERBOSE, "quiet"))
+        return notices;
+    if (told_by_run())
+        return told_first_time(notices);
+    bool to_terminal = is_hidden() && append_to("/dev/tty", 0, (Strings){0});
+    if (!may_print && !to_terminal)
+        return notices;
+    Strings fresh = told_first_time(notices);
+    if (to_terminal)
+        append_to("/dev/tty", 0, fresh);
+    const char *text = join(fresh, "");
+    if (may_print && (shown_level(settings) < DECISION || !settings_are(settings, KEY_LOG, "none")))
+        write_all(STDERR_FILENO, text, strlen(text));
+    return fresh;
+}
+
+/* The last `changes` notes are changes to one command, which the journal keeps for each file. */
+static void tell(const Settings *settings, bool may_print, const char *subject, const char *headline, size_t changes)
 {
     int level = shown_level(settings);
-    bool has_log = !settings_are(settings, KEY_LOG, "none");
-    with_notices &= !settings_are(settings, KEY_VERBOSE, "quiet");
-    Text errors = {0}, log = {0};
-    Strings journal = STRINGS(headline);
+    Strings notices = {0}, verbose = {0}, journal = STRINGS(headline);
     Notes notes = notes_take();
     EACH (entry, notes) {
-        bool is_verbose = level >= DECISION && (int)entry->level <= level;
-        if ((is_verbose && !has_log) || (entry->level == NOTICE && with_notices))
-            text_append(&errors, line_of(entry));
-        if (is_verbose && has_log)
-            text_append(&log, line_of(entry));
+        if (level >= DECISION && (int)entry->level <= level)
+            PUSH(verbose, text_of(entry));
         if (entry->level == NOTICE)
-            PUSH(journal, entry->text);
+            PUSH(notices, text_of(entry));
     }
-    write_all(STDERR_FILENO, errors.at, errors.count);
-    if (log.count)
-        append_to_log(settings_value(settings, KEY_LOG), log);
+    Strings fresh = deliver(notices, settings, may_print);
+    const char *log = settings_value(settings, KEY_LOG), *lines = join(verbose, "");
+    if (same(log, "none"))
+        write_all(STDERR_FILENO, lines, strlen(lines));
+    else if (verbose.count && !append_to(log, O_CREAT, verbose))
+        say("cannot write the log %s: %s", log, strerror(errno));
+    for (size_t i = 0; i < notices.count; i++)
+        if (i + changes >= notices.count || strings_have(fresh, notices.at[i]))
+            strings_extend(&journal, split(notices.at[i] + strlen(MESSAGE_PREFIX), "\n"));
     journal_append(subject, journal);
 }
 
-void announce(Plan *plan)
+void announce_notes(const Settings *settings, bool may_print)
 {
-    Command *command = &plan->command;
-    EACH (change, command->changes)
-        note(NOTICE, "%s", change_text(change));
-    command->changes.count = 0;
-    if (shown_level(&plan->settings) >= DECISION)
-        note(DECISION, "run: %s", plan_shell_line(plan));
-    bool is_chosen = plan->selection.by != BY_DEFAULT && !command_is_query(command);
-    announce_notes(&plan->settings, !command_is_probe(command), subject_of(plan),
-                   is_chosen ? selection_text(&plan->selection) : NULL);
+    tell(settings, may_print, path_absolute("."), NULL, 0);
 }
 
-void refuse_on(Plan *plan, const Problem *problem)
+void announce(const Call *call, Command *command)
+{
+    const Context *context = &call->context;
+    size_t changes = command->changes.count;
+    EACH (change, command->changes)
+        note(NOTICE, "%s", change_text(change));
+    command->changes = (__typeof__(command->changes)){0};
+    if (shown_level(&context->settings) >= DECISION)
+        note(DECISION, "run: %s", call_shell_line(call, command));
+    bool is_chosen = command->driver == DRIVER_NVCC && context->selection.by != BY_DEFAULT && !command_is_query(command);
+    /* PyTorch parses what its C++ compiler answers, stderr included. */
+    if (command->driver == DRIVER_CXX && command_is_query(command) && shown_level(&context->settings) >= DECISION)
+        notes_take();
+    tell(&context->settings, !command_is_probe(command), subject_of(command), is_chosen ? selection_text(&context->selection) : NULL, changes);
+}
+
+void refuse_on(const Call *call, const Problem *problem)
 {
     if (!problem)
         return;
-    announce_notes(&plan->settings, false, subject_of(plan), NULL);
-    journal_append(subject_of(plan), split(problem_text(problem, "refused: "), "\n"));
+    tell(&call->context.settings, false, subject_of(call->command), NULL, 0);
+    journal_append(subject_of(call->command), split(problem_text(problem, "refused: "), "\n"));
     stop(problem);
 }

@@ -1,12 +1,11 @@
-/* Sends a call's notes and changes where they belong: stderr, the log file and the journal. */
+/* Sends notes and changes where they belong: to the person, the log file and the journal. */
 #pragma once
 
-#include "shim/call/plan.h"
+#include "shim/call/call.h"
 
-/* Tells what has not been told yet. */
-void announce(Plan *plan);
+/* Tells the waiting notes, and the changes to `command`, which is the call's or a copy; then forgets them. */
+void announce(const Call *call, Command *command);
 /* If there is a problem: tells it, in the journal too, and exits. */
-void refuse_on(Plan *plan, const Problem *problem);
-/* Tells the waiting notes. In the journal they stand under `subject`, after `headline` if any. */
-void announce_notes(const Settings *settings, bool with_notices, const char *subject,
-                    const char *headline);
+void refuse_on(const Call *call, const Problem *problem);
+/* Tells the waiting notes of a command. Without `may_print`, notices stay off this stderr. */
+void announce_notes(const Settings *settings, bool may_print);

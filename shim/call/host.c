@@ -1,70 +1,48 @@
 #include "shim/call/host.h"
 
-#include "shim/host/policy.h"
+#include "shim/context/compilers.h"
+#include "shim/context/host.h"
 #include "shim/rewrite/rewrite.h"
 
 /* The first release that reads NVCC_CCBIN itself. */
 static const Version reads_variable = {12, 6};
 
-Problem *host_compiler_pinned(const Settings *settings, const Compiler **compiler)
+/* Builds hand CC or CXX on to nvcc, whose own steps have no use for the shim's C++ driver. */
+static void pass_the_driver_by(Command *command)
 {
-    const char *name = settings_value(settings, KEY_HOST_COMPILER);
-    *compiler = NULL;
-    if (key_has_keyword(&keys[KEY_HOST_COMPILER], name))
-        return NULL;
-    *compiler = compiler_named(name);
-    if (*compiler && compiler_works(*compiler))
-        return NULL;
-    return problem_fix(problem_new("%s names a program that %s",
-                                   settings_cite(settings, KEY_HOST_COMPILER),
-                                   *compiler ? "cannot compile C++" : "is not installed"),
-                       "install it, or export NVCC_SHIM_HOST_COMPILER=auto");
-}
-
-const char *host_compiler_asked(const Command *command)
-{
-    const Argument *flag = command_last(command, OPTION_HOST_COMPILER);
-    return flag ? flag->flag.value : variable("NVCC_CCBIN");
-}
-
-static void replace_unsuited(Plan *plan)
-{
-    Command *command = &plan->command;
-    const Toolkit *toolkit = plan->selection.toolkit;
-    const char *asked = host_compiler_asked(command);
-    bool is_unheard = asked && !command_last(command, OPTION_HOST_COMPILER) &&
-                      version_compare(toolkit->version, reads_variable) < 0;
-    const Compiler *current = asked ? compiler_named(asked) : compiler_default(toolkit, plan->view);
-    if (asked && !current)
-        return; /* nvcc's own message names it */
-    /* Only CUDA source includes the header that checks the compiler. */
-    bool is_checked =
-        command_cuda_source(command) && !command_has(command, OPTION_ANY_HOST_COMPILER);
-    const char *objection = current ? compiler_objection(current, toolkit) : "no gcc is on PATH";
-    if (current && compiler_works(current) && !is_checked)
-        objection = NULL;
-    if (!objection) {
-        if (is_unheard)
-            rewrite_host_compiler(command, asked,
-                                  "NVCC_CCBIN names it, which this nvcc does not read");
-        return;
+    EACH_ARGUMENT (argument, command) {
+        const char *value = argument->flag.option->kind == OPTION_HOST_COMPILER ? argument->flag.value : NULL;
+        if (value && same(value, variable(IDLE_CC_VARIABLE)))
+            command_remove(command, argument);
+        else if (value && compiler_behind(value))
+            command_set_value(command, argument, compiler_behind(value));
     }
-    const Compiler *better = compiler_suited(toolkit, current);
-    if (better)
-        rewrite_host_compiler(command, better->program, objection);
-    else
-        note(NOTICE, "%s, and no installed compiler suits; install g++-%d, or run: %s", objection,
-             compiler_wanted_gcc(toolkit), compiler_install_hint(toolkit));
 }
 
-Problem *plan_host_compiler(Plan *plan)
+static int standard_of(const Command *command)
 {
-    const Compiler *pinned;
-    Problem *problem = host_compiler_pinned(&plan->settings, &pinned);
-    if (!problem && pinned)
-        rewrite_host_compiler(&plan->command, pinned->program,
-                              settings_cite(&plan->settings, KEY_HOST_COMPILER));
-    else if (settings_are(&plan->settings, KEY_HOST_COMPILER, "auto"))
-        replace_unsuited(plan);
+    const Argument *flag = command_last(command, OPTION_STANDARD);
+    const char *number = flag ? after_prefix(flag->flag.value, "c++") : NULL;
+    int standard = number ? take_number(&number) : 0;
+    return standard >= 14 ? standard : 0;
+}
+
+Problem *settle_host_compiler(const Call *call, Command *command)
+{
+    const Context *context = &call->context;
+    pass_the_driver_by(command);
+    const char *name;
+    const Compiler *current = context_nvcc_compiler(context, command, &name);
+    bool is_auto = settings_are(&context->settings, KEY_HOST_COMPILER, "auto");
+    if (is_auto && name && !current)
+        return NULL; /* nvcc's own message names it */
+    Replacement replacement;
+    Problem *problem = context_host_compiler(context, current, command, (Needs){context->selection.toolkit, standard_of(command)}, &replacement);
+    if (replacement.compiler)
+        rewrite_host_compiler(command, replacement.compiler->program, replacement.reason);
+    else if (!name || command_has(command, OPTION_HOST_COMPILER))
+        return problem;
+    else if (version_compare(context->selection.toolkit->version, reads_variable) >= 0 ? call->launcher != NULL : is_auto)
+        rewrite_host_compiler(command, name, "NVCC_CCBIN names it, which this nvcc or the cache does not read");
     return problem;
 }

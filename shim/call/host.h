@@ -1,11 +1,7 @@
-/* The `host_compiler` setting, for one call. */
+/* The -ccbin of one nvcc command. */
 #pragma once
 
-#include "shim/call/plan.h"
-#include "shim/host/compiler.h"
+#include "shim/call/call.h"
 
-/* The compiler that the setting names; `*compiler` is NULL for `auto` and `keep`. */
-Problem *host_compiler_pinned(const Settings *settings, const Compiler **compiler);
-/* The name that nvcc is given for it, by -ccbin or NVCC_CCBIN; or NULL. */
-const char *host_compiler_asked(const Command *command);
-Problem *plan_host_compiler(Plan *plan);
+/* `command` is the call's or a copy. Call it again when its -std has changed. */
+Problem *settle_host_compiler(const Call *call, Command *command);

@@ -1,6 +1,6 @@
-/* Runs a plan: by exec, or by waiting when a failure may be retried without the half macros. */
+/* Runs a call: by exec, or by waiting when a failure may have a cure. */
 #pragma once
 
-#include "shim/call/plan.h"
+#include "shim/call/call.h"
 
-noreturn void launch(Plan *plan);
+noreturn void launch(const Call *call);

@@ -3,6 +3,7 @@
 #include "config/encoding.h"
 #include "shim/base/quote.h"
 #include "shim/cli/output.h"
+#include "shim/cli/question.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -88,9 +89,8 @@ static json_t *json_findings(const Exam *exam)
 {
     json_t *findings = json_array();
     EACH (finding, exam->findings) {
-        json_t *row = json_pack("{ss ss}", "id", finding->id, "severity",
-                                finding->is_error ? "error" : "warning");
-        json_object_update_new(row, json_problem(finding->problem));
+        json_t *row = json_problem(finding->problem);
+        json_object_update_new(row, json_pack("{ss ss}", "id", finding->id, "severity", finding->is_error ? "error" : "warning"));
         json_array_append_new(findings, row);
     }
     return findings;
@@ -135,7 +135,7 @@ int command_doctor(const Invocation *invocation)
     if (invocation->operands.at)
         return doctor_log(invocation->operands.at[0], as_json);
     Exam exam;
-    examine(&exam);
+    examine(&exam, question_of(invocation));
     bool fails = exam_has_error(&exam);
     if (as_json) {
         json_print(json_exam(&exam));

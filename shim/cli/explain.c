@@ -1,21 +1,14 @@
-/* `explain` and `fingerprint`: the plan that nvcc would launch, without launching it. */
+/* `explain` and `fingerprint`: what a call would do, without doing it. */
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
 #include "shim/base/self.h"
-#include "shim/call/plan.h"
-#include "shim/call/real_call.h"
-#include "shim/cli/context.h"
+#include "shim/call/process.h"
 #include "shim/cli/output.h"
+#include "shim/cli/question.h"
 #include "shim/context/fingerprint.h"
+#include "shim/host/compiler.h"
 
 #include <stdio.h>
-
-/* The root that typing `nvcc` here would come through. */
-static const char *root_on_path(void)
-{
-    const char *first = find_program("nvcc");
-    return first && program_kind(first) == PROGRAM_SHIM ? path_prefix(first) : NULL;
-}
 
 static Strings notices(void)
 {
@@ -27,60 +20,58 @@ static Strings notices(void)
     return texts;
 }
 
-static void print_json(const Plan *plan, const Problem *problem)
+static void print_json(const Call *call, const Problem *problem)
 {
     json_t *changes = json_array();
-    EACH (change, plan->command.changes)
+    EACH (change, call->command->changes)
         json_array_append_new(changes, json_pack("{so so so}", "before", json_text(change->before),
                                                  "after", json_text(change->after), "reason",
                                                  json_text(change->reason)));
-    Child child = problem ? (Child){0} : plan_child(plan);
+    Child child = problem ? (Child){0} : call_child(call, call->command);
     if (child.words.at)
         child.words.at[0] = child.program;
     json_print(json_pack(
-        "{so so so so so so so sb so}", "toolkit", json_toolkit(plan->selection.toolkit), "reason",
-        json_text(plan->selection.reason), "torch", json_torch(plan->torch), "changes", changes,
+        "{so so so so so so so sb so}", "toolkit", json_toolkit(call->context.selection.toolkit), "reason",
+        json_text(call->context.selection.reason), "torch", json_torch(call->context.torch), "changes", changes,
         "notices", json_texts(notices()), "command", json_texts(child.words), "environment",
-        json_texts(child.changes), "may_retry", plan->may_retry, "problem", json_problem(problem)));
+        json_texts(child.changes), "may_retry", call->may_retry, "problem", json_problem(problem)));
 }
 
-static void print_diff(const Plan *plan)
+static void print_diff(const Call *call)
 {
-    if (plan->selection.toolkit)
-        printf("toolkit: %s\n", printable(selection_text(&plan->selection)));
-    EACH (change, plan->command.changes) {
+    if (call->context.selection.toolkit)
+        printf("toolkit: %s\n", printable(selection_text(&call->context.selection)));
+    EACH (change, call->command->changes) {
         printf("\n# %s\n", printable(change->reason));
         if (change->before)
             puts(coloured(RED, CONCAT("- ", printable(change->before))));
         if (change->after)
             puts(coloured(GREEN, CONCAT("+ ", printable(change->after))));
     }
-    puts(plan->command.changes.count ? "" : "no flag changes");
+    puts(call->command->changes.count ? "" : "no flag changes");
     Strings texts = notices();
     EACH (text, texts)
         printf("notice:  %s\n", printable(*text));
-    if (plan->may_retry)
+    if (call->may_retry)
         puts(
-            "retry:   without the half-precision macros, if the source does not compile with them");
-    printf("command: %s\n", plan_shell_line(plan));
+            "retry:   if it fails in a way that has a cure");
+    printf("command: %s\n", call_shell_line(call, call->command));
 }
 
 int command_explain(const Invocation *invocation)
 {
-    context_take_cuda_option(invocation);
+    Question question = question_of(invocation);
     Strings words = invocation->operands;
     if (same(path_name(words.at[0]), "nvcc"))
         words = strings_from(words.at + 1);
-    Plan plan;
-    Problem *problem =
-        plan_read(&plan, invocation->options[CLI_CUDA] ? NULL : root_on_path(), words);
-    problem = problem ? problem : plan_select(&plan);
-    problem = problem ? problem : plan_rewrite(&plan);
+    Call call;
+    Problem *problem = call_decide(&call, question, (Behind){0}, words);
+    problem = problem ? problem : call_rewrite(&call);
     if (invocation->options[CLI_JSON]) {
-        print_json(&plan, problem);
+        print_json(&call, problem);
     } else {
         stop_on(problem);
-        print_diff(&plan);
+        print_diff(&call);
     }
     return problem != NULL;
 }
@@ -94,13 +85,13 @@ int command_fingerprint(const Invocation *invocation)
     if (!program || stat(program, &status) != 0)
         stop(problem_fix(problem_new("there is no compiler %s", invocation->operands.at[0]),
                          "name one on PATH"));
-    printf("%lld %lld\n", (long long)status.st_size, (long long)status.st_mtime);
+    const char *behind = compiler_behind(program);
+    printf("%lld %lld %s\n", (long long)status.st_size, (long long)status.st_mtime, behind ? file_stamp(behind) : "");
     if (program_kind(program) != PROGRAM_SHIM)
         return 0;
-    Plan plan;
-    stop_on(plan_read(&plan, path_prefix(program), (Strings){0}));
-    stop_on(plan_select(&plan));
-    const Toolkit *toolkit = plan.selection.toolkit;
-    puts(toolkit ? fingerprint(&plan.settings, toolkit) : file_stamp(plan.selection.program));
+    Context context;
+    stop_on(context_resolve(&context, (Question){path_prefix(program)}));
+    const Selection *selection = &context.selection;
+    puts(selection->toolkit ? fingerprint(&context) : selection->program ? file_stamp(selection->program) : "");
     return 0;
 }

@@ -3,9 +3,9 @@
 #include "shim/base/file.h"
 #include "shim/base/path.h"
 #include "shim/base/state.h"
-#include "shim/cli/context.h"
+#include "shim/cli/question.h"
 #include "shim/fetch/store.h"
-#include "shim/host/policy.h"
+#include "shim/context/host.h"
 
 static const char *option_or_variable(const Invocation *invocation, CliOptionId option,
                                       const char *name)
@@ -22,12 +22,22 @@ static Version version_operand(const char *text)
     return version;
 }
 
+static Question new_build(const Invocation *invocation)
+{
+    Question question = question_of(invocation);
+    question.root = NULL;
+    return question;
+}
+
 static Version version_to_fetch(const Invocation *invocation)
 {
     if (invocation->operands.at)
         return version_operand(invocation->operands.at[0]);
     Context context;
-    stop_on(context_load(&context));
+    Problem *problem = context_resolve(&context, new_build(invocation));
+    if (problem && same(problem->id, "settings"))
+        stop(problem);
+    notes_take();
     Version version = wanted_release(&context.settings, context.torch);
     if (!version.major)
         stop(problem_fix(
@@ -62,25 +72,21 @@ static int gcc_option(const char *text)
     return version.major;
 }
 
-/* The gcc to fetch for a toolkit; 0 when an installed compiler suits it. */
-static int missing_gcc(const Toolkit *toolkit)
-{
-    const Compiler *usual = compiler_default(toolkit, false);
-    if ((usual && !compiler_objection(usual, toolkit)) || compiler_suited(toolkit, NULL))
-        return 0;
-    say("no installed host compiler suits CUDA %s", version_text(toolkit->version));
-    return compiler_wanted_gcc(toolkit);
-}
-
-static const Toolkit *installed_toolkit(const Invocation *invocation)
+/* The gcc to fetch for that toolkit, or for the selected one; 0 when an installed compiler suits. */
+static int missing_gcc(const Invocation *invocation, const char *cuda)
 {
     Context context;
-    context_take_cuda_option(
-        &(Invocation){{[CLI_CUDA] = invocation->operands.at ? invocation->operands.at[0] : NULL}});
-    stop_on(context_load(&context));
-    stop_on(context_require_toolkit(&context));
+    const char *view;
+    pin_for_now(cuda);
+    stop_on(context_resolve(&context, new_build(invocation)));
+    stop_on(context.selection.toolkit ? NULL : context_view(&context, &view));
     notes_take();
-    return context.selection.toolkit;
+    Needs needs = context_build_needs(&context);
+    const Compiler *usual = compiler_default(needs.toolkit, false);
+    if (!compiler_objection(usual, needs) || compiler_suited(needs, NULL))
+        return 0;
+    say("no installed host compiler suits CUDA %s", version_text(needs.toolkit->version));
+    return compiler_wanted_gcc(needs);
 }
 
 static void fetch_release(const Invocation *invocation, Order order)
@@ -94,10 +100,10 @@ static void fetch_release(const Invocation *invocation, Order order)
         return;
     if (!is_new)
         say("CUDA %s is fetched already", toolkit_title(toolkit));
-    int gcc = missing_gcc(toolkit);
+    Problem *door_stays = move_own_door(new_build(invocation));
+    int gcc = missing_gcc(invocation, toolkit->nvcc);
     if (gcc)
         stop_on(fetch_gcc(order, gcc));
-    Problem *door_stays = context_move_door();
     if (door_stays)
         say("the front door was not moved: %s", door_stays->what);
 }
@@ -105,13 +111,12 @@ static void fetch_release(const Invocation *invocation, Order order)
 static void fetch_compiler(const Invocation *invocation, Order order)
 {
     const char *named = invocation->options[CLI_GCC];
-    const Toolkit *toolkit = named ? NULL : installed_toolkit(invocation);
-    int gcc = named ? gcc_option(named) : missing_gcc(toolkit);
+    int gcc = named ? gcc_option(named) : missing_gcc(invocation, invocation->operands.at ? invocation->operands.at[0] : NULL);
     stop_on(store_lock());
     if (gcc)
         stop_on(fetch_gcc(order, gcc));
-    else if (toolkit)
-        say("an installed host compiler suits CUDA %s already", version_text(toolkit->version));
+    else
+        say("an installed host compiler suits the toolkit already");
 }
 
 int command_fetch(const Invocation *invocation)
@@ -139,6 +144,6 @@ int command_remove_fetched(const Invocation *invocation)
                          names.count ? join(names, " ") : "there is none"));
     }
     say("removed %s", name);
-    context_move_door();
+    move_own_door((Question){0});
     return 0;
 }

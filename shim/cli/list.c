@@ -1,6 +1,7 @@
 /* `list`, `which` and `door`: the toolkits, and the one that is selected. */
 #include "shim/base/quote.h"
-#include "shim/cli/context.h"
+#include "shim/cli/question.h"
+#include "shim/call/announce.h"
 #include "shim/cli/output.h"
 #include "shim/cuda_root/door.h"
 #include "shim/toolkit/layout.h"
@@ -41,9 +42,12 @@ static void print_row(const Context *context, const Toolkit *toolkit)
 int command_list(const Invocation *invocation)
 {
     Context context;
-    stop_on(context_load(&context));
+    Problem *problem = context_resolve(&context, question_of(invocation));
+    if (problem && same(problem->id, "settings"))
+        stop(problem);
+    if (problem)
+        context.selection = (Selection){0};
     Toolkits toolkits = installed_toolkits(&context.settings, context.torch);
-    Problem *problem = context_select(&context);
     bool shows_selected = !context.selection.toolkit;
     EACH (toolkit, toolkits) {
         toolkit_ask(*toolkit);
@@ -69,13 +73,11 @@ int command_list(const Invocation *invocation)
 int command_which(const Invocation *invocation)
 {
     Context context;
-    context_take_cuda_option(invocation);
-    stop_on(context_load(&context));
-    stop_on(context_select(&context));
+    stop_on(context_resolve(&context, question_of(invocation)));
     const Selection *selection = &context.selection;
     if (!selection->program)
         stop(problem_fix(problem_new("no nvcc is on PATH"), "nvcc-shim fetch"));
-    context_tell(&context, true);
+    announce_notes(&context.settings, true);
     if (selection->toolkit && isatty(STDERR_FILENO))
         say("%s", selection_text(selection));
     puts(selection->toolkit ? selection->toolkit->nvcc : selection->program);
@@ -87,7 +89,6 @@ int command_door(const Invocation *invocation)
     if (!own_door())
         stop(problem_fix(problem_new("this copy of nvcc-shim has no front door"),
                          "use nvcc-shim run, or install with install.sh"));
-    context_take_cuda_option(invocation);
-    stop_on(context_move_door());
+    stop_on(move_own_door(question_of(invocation)));
     return 0;
 }

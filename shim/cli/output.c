@@ -55,7 +55,7 @@ json_t *json_problem(const Problem *problem)
     Strings details = {0};
     EACH (detail, problem->details)
         PUSH(details, CONCAT(detail->label, ": ", detail->text));
-    return json_pack("{so so so}", "message", json_text(problem->what), "details",
+    return json_pack("{so so so so}", "id", json_text(problem->id), "message", json_text(problem->what), "details",
                      json_texts(details), "fix", json_text(problem->fix));
 }
 

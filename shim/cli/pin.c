@@ -3,27 +3,48 @@
 #include "config/reader.h"
 #include "config/trust.h"
 #include "shim/base/path.h"
-#include "shim/cli/context.h"
+#include "shim/base/quote.h"
+#include "shim/call/announce.h"
+#include "shim/cli/question.h"
+#include "shim/context/objections.h"
 
 /* What would be selected if nothing were pinned. */
-static const char *fitting_version(void)
+static const char *fitting_version(Question question)
 {
     Context context;
-    stop_on(context_load(&context));
-    context.settings.chosen[KEY_CUDA] = NULL;
-    if (context.torch)
-        context.torch->role = TORCH_BUILDING;
-    context.settings.chosen[KEY_FETCH] = NULL;
-    Problem *problem = context_require_toolkit(&context);
+    question.ignores_pin = question.is_for_extension = true;
+    Problem *problem = context_resolve(&context, question);
     notes_take();
-    if (!context.selection.missing.major)
-        stop_on(problem);
-    return version_text(problem ? context.selection.missing : context.selection.toolkit->version);
+    if (context.selection.missing.major)
+        return version_text(context.selection.missing);
+    const char *view;
+    stop_on(problem || context.selection.toolkit ? problem : context_view(&context, &view));
+    return version_text(context.selection.toolkit->version);
+}
+
+/* The pin is written, so nothing that follows from it is an error of this command. */
+static void warn_of_consequences(Question question, const char *path)
+{
+    Context context;
+    Problem *problem = context_resolve(&context, question);
+    notes_take();
+    const Torch *torch = context.torch;
+    Version pinned = context.selection.toolkit ? context.selection.toolkit->version : context.selection.missing;
+    if (torch && torch->cuda.major && pinned.major && pinned.major != torch->cuda.major) {
+        Problem *mismatch = problem_new("%s, so its extensions will not build under this pin", torch_needs(torch));
+        note_problem(problem_fix(mismatch, "nvcc-shim pin --file %s torch", shell_word(path)));
+    }
+    problem = problem ? problem : move_own_door(question);
+    if (problem)
+        note_problem(problem);
+    announce_notes(&context.settings, true);
 }
 
 int command_pin(const Invocation *invocation)
 {
-    const char *typed = invocation->operands.at ? invocation->operands.at[0] : fitting_version();
+    Question question = question_of(invocation);
+    question.root = NULL;
+    const char *typed = invocation->operands.at ? invocation->operands.at[0] : fitting_version(question);
     Setting setting = {.key = &keys[KEY_CUDA]};
     if (setting_read(&setting, typed) || strpbrk(setting.value, "\r\n\""))
         cli_usage_error(
@@ -42,9 +63,7 @@ int command_pin(const Invocation *invocation)
         say("%s is set in this shell, and outranks the pin", key_variable(setting.key));
     say("pip's wheel cache will not notice: rebuild with --no-cache-dir --force-reinstall "
         "--no-deps");
-    Problem *problem = context_move_door();
-    if (problem)
-        problem_print(problem);
+    warn_of_consequences(question, path);
     return 0;
 }
 

@@ -2,79 +2,88 @@
 #include "shim/base/child.h"
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
-#include "shim/cli/context.h"
-#include "shim/context/environment.h"
-#include "shim/pytorch/python.h"
+#include "shim/base/self.h"
+#include "shim/call/announce.h"
+#include "shim/call/told.h"
+#include "shim/cli/build_line.h"
+#include "shim/cli/question.h"
+#include "shim/context/configured.h"
+#include "shim/context/variables.h"
+#include "shim/cuda_root/kept.h"
+#include "shim/cuda_root/view.h"
+#include "shim/pytorch/installer.h"
+#include "shim/system/build.h"
 
 #include <errno.h>
 #include <stdio.h>
 
 enum { CANNOT_RUN = 126, NOT_FOUND = 127 };
 
-/* As uv chooses: --python, the active environment, then a .venv here or above. */
-static const char *python_of_uv(Strings words)
+/* False when the shim is disabled. */
+static bool set_up(Context *context, Environment *environment, Question question, const Invocation *invocation)
 {
-    EACH (word, words) {
-        const char *value = same(*word, "--python") || same(*word, "-p")
-                                ? word[1]
-                                : after_prefix(*word, "--python=");
-        if (value && python_at(value))
-            return python_at(value);
-    }
-    if (variable("VIRTUAL_ENV") || variable("CONDA_PREFIX"))
-        return environment_python();
-    for (const char *folder = working_folder(); folder && !same(folder, "/");
-         folder = path_parent(folder))
-        if (is_folder(path_join(folder, ".venv")))
-            return python_at(path_join(folder, ".venv"));
-    return NULL;
-}
-
-/* The Python that the command will build with, when it is pip, uv or Python itself. */
-static const char *python_of_command(Strings words)
-{
-    const char *program = find_program(words.at[0]);
-    if (!program)
-        return NULL;
-    return same(path_name(program), "uv") ? python_of_uv(words) : python_behind(program);
-}
-
-static Strings build_variables(Context *context, const Invocation *invocation)
-{
-    if (settings_are(&context->settings, KEY_DISABLE, "1"))
-        return (Strings){0};
-    stop_on(context_require_toolkit(context));
-    const Toolkit *toolkit = context->selection.toolkit;
-    Environment environment;
-    stop_on(environment_for(&context->settings, context->torch, toolkit, &environment));
-    stop_on(environment.bad_arch_list);
+    question.starts_build = true;
+    stop_on(context_resolve(context, question));
+    if (context_is_disabled(context))
+        return false;
+    stop_on(environment_apply(context, environment));
+    stop_on(environment->bad_arch_list);
     /* A pin that names the view's own nvcc outranks every .nvccrc that the build will meet. */
-    if (invocation->options[CLI_CUDA])
-        PUSH(environment.variables, CONCAT(key_variable(&keys[KEY_CUDA]), "=", toolkit->nvcc));
-    context_tell(context, true);
-    return environment.variables;
+    if (invocation->options[CLI_CUDA] || context->selection.by == BY_NAME)
+        variable_lend(key_variable(&keys[KEY_CUDA]), context->selection.toolkit->nvcc);
+    return true;
 }
 
+/* CMake keeps the compiler that it first found, whatever the variables say. */
+static void check_cmake_cache(const BuildLine *line, const Context *context, const char *view)
+{
+    Strings command = build_line_command(line);
+    const char *cached = matches_any(path_name(command.at[0]), "cmake make gmake ninja") ? configured_nvcc(line->folder) : NULL;
+    if (!cached || strings_have(command, "--fresh") || strstr(join(command, " "), "CMAKE_CUDA_COMPILER"))
+        return;
+    const char *behind = view_nvcc(path_prefix(cached));
+    if (behind ? same(behind, context->selection.toolkit->nvcc) : program_kind(cached) == PROGRAM_SHIM)
+        return;
+    Problem *problem = problem_new("the CMake cache in %s names %s, which this build will use instead", line->folder, cached);
+    note_problem(problem_fix(problem_as("cmake-cache", problem), "nvcc-shim run -- cmake %s %s",
+                             shell_word(CONCAT("-DCMAKE_CUDA_COMPILER=", view, "/bin/nvcc")), shell_word(line->folder)));
+}
+
+static Strings prepare_run(const Invocation *invocation)
+{
+    BuildLine line = build_line_read(invocation->operands);
+    Strings command = build_line_command(&line);
+    Question question = question_of(invocation);
+    question.python = question.python ? question.python : installer_python(command);
+    question.named = line.named;
+    question.reads_variables = !same(path_name(command.at[0]), "nvcc");
+    question.is_for_extension = invocation->options[CLI_FETCH];
+    question.download = invocation->options[CLI_FETCH] ? DOWNLOAD_NOW : DOWNLOAD_OFFER;
+    Context context;
+    Environment environment;
+    if (!set_up(&context, &environment, question, invocation))
+        return line.words;
+    told_begin_run();
+    Strings words = build_line_pointed(&line, &context, &environment);
+    note(NOTICE, "%s", environment_text(&context, &environment));
+    kept_retire((Kept){line.folder, .release = context.selection.toolkit->version});
+    check_cmake_cache(&line, &context, environment.view);
+    announce_notes(&context.settings, true);
+    return words;
+}
+
+/* It waits for the build, to print what the build's own stderr could not show. */
 int command_run(const Invocation *invocation)
 {
-    Context context;
-    context_take_cuda_option(invocation);
-    stop_on(context_load(&context));
-    const char *python = python_of_command(invocation->operands);
-    Torch *own = python ? torch_of_python(python, TORCH_BUILDING) : NULL;
-    context.torch = own ? own : context.torch;
-
-    Child child = {.words = invocation->operands, .changes = build_variables(&context, invocation)};
-    /* The command is looked up on the new PATH, so that `run -- nvcc` is the view's. */
-    EACH (change, child.changes)
-        if (after_prefix(*change, "PATH=") && !strchr(child.words.at[0], '/'))
-            child.program =
-                find_program_in(search_folders(after_prefix(*change, "PATH=")), child.words.at[0]);
-    child_exec(&child);
-    int error = errno;
-    problem_print(problem_fix(problem_new("cannot run %s: %s", child.words.at[0], strerror(error)),
-                              "name a program on PATH; for shell code, use sh -c"));
-    return error == ENOENT ? NOT_FOUND : CANNOT_RUN;
+    build_command_is(invocation->operands);
+    variables_restore(key_variable(&keys[KEY_CUDA]));
+    Child child = {.words = prepare_run(invocation)};
+    Outcome outcome = child_run(&child);
+    fputs(join(told_end_run(), ""), stderr);
+    if (!outcome.error)
+        exit_like(&outcome);
+    problem_print(problem_fix(problem_new("cannot run %s: %s", child.words.at[0], strerror(outcome.error)), "name a program on PATH; for shell code, use sh -c"));
+    return outcome.error == ENOENT ? NOT_FOUND : CANNOT_RUN;
 }
 
 static bool is_for_fish(const char *shell)
@@ -83,21 +92,32 @@ static bool is_for_fish(const char *shell)
     if (!shell)
         return ancestors.count && same(ancestors.at->name, "fish");
     if (!matches_any(shell, "bash zsh sh fish"))
-        cli_usage_error(
-            problem_fix(problem_new("unknown shell '%s'", shell), "name bash, zsh, sh or fish"));
+        cli_usage_error(problem_fix(problem_new("unknown shell '%s'", shell), "name bash, zsh, sh or fish"));
     return same(shell, "fish");
 }
 
 int command_env(const Invocation *invocation)
 {
     bool for_fish = is_for_fish(invocation->options[CLI_SHELL]);
+    variables_restore(NULL);
+    /* It sets the shell up anew, so what an earlier `env` chose counts for least. */
+    Question question = question_of(invocation);
+    question.root = NULL;
+    question.reads_variables = true;
+    question.download = DOWNLOAD_IF_SET;
     Context context;
-    context_take_cuda_option(invocation);
-    stop_on(context_load(&context));
-    Strings variables = build_variables(&context, invocation);
-    EACH (entry, variables) {
+    Environment environment;
+    if (!set_up(&context, &environment, question, invocation))
+        return 0;
+    note(NOTICE, "%s", environment_text(&context, &environment));
+    kept_retire((Kept){path_absolute("."), .release = context.selection.toolkit->version});
+    announce_notes(&context.settings, true);
+    Strings changes = variables_changed();
+    EACH (entry, changes) {
         const char *name = slice(*entry, strcspn(*entry, "=")), *value = after_marker(*entry, "=");
-        if (for_fish)
+        if (!value)
+            printf(for_fish ? "set -e %s; true;\n" : "unset %s;\n", name);
+        else if (for_fish)
             printf("set -gx %s %s;\n", name, fish_word(value));
         else
             printf("export %s=%s;\n", name, shell_word(value));
@@ -106,36 +126,38 @@ int command_env(const Invocation *invocation)
 }
 
 /*
- * Applications import cpp_extension too, so a missing toolkit is told only to a build. The others
- * get the usual toolkit's view, whose nvcc refuses to compile against this PyTorch.
+ * Applications import cpp_extension too, so only a build is told what happens. With no toolkit that
+ * fits, the others get the usual one's view, whose nvcc refuses to compile against this PyTorch.
  */
 int command_hook(const Invocation *invocation)
 {
+    bool is_build = build_is_starting();
+    variables_restore(key_variable(&keys[KEY_CUDA]));
     Context context;
-    stop_on(context_load(&context));
-    context.torch = torch_at(invocation->operands.at[0], TORCH_LOADED, "being imported");
-    if (!context.torch || !context.torch->cuda.major ||
-        settings_are(&context.settings, KEY_DISABLE, "1"))
+    Question question = {context_root_on_path(), .torch_folder = invocation->operands.at[0], .starts_build = true, .download = is_build ? DOWNLOAD_IF_SET : DOWNLOAD_NEVER};
+    Problem *problem = context_resolve(&context, question);
+    if (!context_torch_builds(&context) || context_is_disabled(&context))
         return 0;
-    const Process *caller = process_python_caller();
-    bool is_build = caller && process_is_build(caller);
-    Problem *problem = is_build ? context_require_toolkit(&context) : context_select(&context);
+    if (problem && same(problem->id, "settings"))
+        stop(problem);
     if (problem && (is_build || !context.selection.missing.major))
         problem_print(problem);
     if (problem) {
-        context.selection = select_without_shim(
-            variable("CUDA_HOME") ? discover_nvcc_at(variable("CUDA_HOME")) : NULL);
+        const char *nvcc = variable("CUDA_HOME") ? discover_nvcc_at(variable("CUDA_HOME")) : NULL;
+        context.selection = select_without_shim(nvcc);
     }
     if (!context.selection.toolkit)
         return 0;
     Environment environment;
-    stop_on(
-        environment_for(&context.settings, context.torch, context.selection.toolkit, &environment));
+    const char *earlier = question.root ? view_nvcc(question.root) : NULL;
+    stop_on(environment_apply(&context, &environment));
     if (environment.bad_arch_list)
         problem_print(environment.bad_arch_list);
-    if (is_build)
-        context_tell(&context, true);
-    EACH (entry, environment.variables)
+    if (!problem && (environment.overridden.count || !same(earlier, context.selection.toolkit->nvcc)))
+        note(NOTICE, "%s", environment_text(&context, &environment));
+    announce_notes(&context.settings, is_build);
+    Strings changes = variables_changed();
+    EACH (entry, changes)
         fwrite(*entry, 1, strlen(*entry) + 1, stdout);
     return 0;
 }

@@ -1,15 +1,12 @@
 #include "shim/context/cache.h"
 
 #include "shim/base/path.h"
-#include "shim/base/quote.h"
 #include "shim/base/self.h"
-#include "shim/base/state.h"
 #include "shim/system/process.h"
 
 #define CHECK_COMMAND " fingerprint %compiler%"
 #define SCCACHE_VARIABLE "SCCACHE_C_CUSTOM_CACHE_BUSTER"
 #define SCCACHE_MARK "+nvcc-shim-"
-#define WRAPPERS_FOLDER "launchers"
 
 Problem *launcher_find(const Settings *settings, const char **program)
 {
@@ -17,9 +14,8 @@ Problem *launcher_find(const Settings *settings, const char **program)
     *program = same(name, "none") ? NULL : find_program(name);
     if (*program || same(name, "none"))
         return NULL;
-    return problem_fix(problem_new("%s names a program that is not installed",
-                                   settings_cite(settings, KEY_LAUNCHER)),
-                       "install %s, or export NVCC_SHIM_LAUNCHER=none", path_name(name));
+    Problem *problem = problem_new("%s names a program that is not installed", settings_cite(settings, KEY_LAUNCHER));
+    return problem_fix(problem_as("settings", problem), "export NVCC_SHIM_LAUNCHER=none");
 }
 
 Strings launcher_variables(void)
@@ -31,26 +27,6 @@ Strings launcher_variables(void)
     if (!variable("CCACHE_HASHDIR"))
         PUSH(variables, "CCACHE_NOHASHDIR=1");
     return variables;
-}
-
-Problem *launcher_wrap(const char *launcher, const char *compiler, const char **wrapper)
-{
-    const char *folder =
-        state_path(CONCAT(WRAPPERS_FOLDER "/", digest(STRINGS(launcher, compiler))));
-    const char *script =
-        CONCAT("#!/bin/sh\nexec ", shell_word(launcher), " ", shell_word(compiler), " \"$@\"\n");
-    /* PyTorch judges a compiler by its name. */
-    *wrapper = folder ? path_join(folder, path_name(compiler)) : NULL;
-    if (folder && (is_program(*wrapper) || (link_write(path_join(folder, ".compiler"), compiler) &&
-                                            file_write(*wrapper, script, strlen(script), 0777))))
-        return NULL;
-    return state_problem("the launcher's wrapper");
-}
-
-const char *launcher_unwrap(const char *program)
-{
-    const char *inner = path_link(path_join(path_parent(program), ".compiler"));
-    return inner && strstr(program, "/" WRAPPERS_FOLDER "/") ? inner : program;
 }
 
 const char *cache_check_variable(void)

@@ -7,10 +7,6 @@
 Problem *launcher_find(const Settings *settings, const char **program);
 /* Variables, as NAME=value, that let ccache hit although pip builds in a new folder each time. */
 Strings launcher_variables(void);
-/* A program that runs `compiler` through the launcher, for CXX, which must be one word. */
-Problem *launcher_wrap(const char *launcher, const char *compiler, const char **wrapper);
-/* The compiler inside such a program; `program` itself when it is none. */
-const char *launcher_unwrap(const char *program);
 
 /* The setting that makes ccache ask the shim what it would do, as NAME=value. */
 const char *cache_check_variable(void);

@@ -1,6 +1,6 @@
 #include "shim/context/fingerprint.h"
 
-#include "shim/arguments/command.h"
+#include "shim/base/self.h"
 #include "shim/host/policy.h"
 #include "shim/system/gpu.h"
 
@@ -9,26 +9,36 @@ static const char *identity(const Compiler *compiler)
     return compiler ? compiler_title(compiler) : "";
 }
 
-const char *fingerprint(const Settings *settings, const Toolkit *toolkit)
+/* The cures and their headers change with the program, whose copies keep its size and time. */
+static const char *own_identity(void)
 {
-    Strings parts = STRINGS(SHIM_VERSION, toolkit->stamp);
+    const char *program = own_program("nvcc");
+    struct stat status;
+    return program && stat(program, &status) == 0 ? format("%lld %lld", (long long)status.st_size, (long long)status.st_mtime) : "";
+}
+
+const char *fingerprint(const Context *context)
+{
+    const Settings *settings = &context->settings;
+    const Toolkit *toolkit = context->selection.toolkit;
+    Strings parts = STRINGS(own_identity(), toolkit->stamp);
     for (KeyId key = 0; key < KEY_COUNT; key++)
         if (!key_repeats(&keys[key]) && key != KEY_VERBOSE && key != KEY_LOG)
             PUSH(parts, settings_value(settings, key));
-    EACH (setting, settings->add)
-        strings_extend(&parts, STRINGS("add", digest(setting->words)));
-    EACH (setting, settings->remove)
-        strings_extend(&parts, STRINGS("remove", digest(setting->words)));
+    SettingList lists[] = {settings->add, settings->remove, settings->cxx_add, settings->cxx_remove};
+    for (size_t i = 0; i < LENGTH(lists); i++)
+        EACH (setting, lists[i])
+            strings_extend(&parts, STRINGS(setting->key->name, digest(setting->words)));
     const char *names[] = {source_variables[FROM_PREPEND], source_variables[FROM_APPEND],
-                           "NVCC_CCBIN"};
+                           "NVCC_CCBIN", "TORCH_CUDA_ARCH_LIST"};
     for (size_t i = 0; i < LENGTH(names); i++)
         PUSH(parts, variable(names[i]) ? variable(names[i]) : "");
 
     Machine machine = machine_detect(toolkit->root);
-    const Compiler *usual = compiler_default(toolkit, false);
-    bool is_replaced = !usual || compiler_objection(usual, toolkit);
-    strings_extend(&parts, STRINGS(archs_text(machine_archs(&machine), " "),
-                                   version_text(machine.newest_cuda), identity(usual),
-                                   identity(is_replaced ? compiler_suited(toolkit, usual) : NULL)));
+    Strings installed = compiler_drivers(toolkit);
+    strings_extend(&parts, STRINGS(archs_text(machine_archs(&machine), " "), version_text(machine.newest_cuda), identity(compiler_default(toolkit, true))));
+    /* Which of them stands in depends on the command, so each counts. */
+    EACH (program, installed)
+        strings_extend(&parts, STRINGS(*program, file_stamp(*program)));
     return digest(parts);
 }

@@ -1,6 +1,5 @@
 #include "shim/context/match.h"
 
-#include "shim/base/state.h"
 #include "shim/toolkit/layout.h"
 
 #include <limits.h>
@@ -41,8 +40,7 @@ static Toolkit *best_by_headers(const Wish *wish, Toolkits toolkits)
     EACH (each, toolkits) {
         Toolkit *toolkit = *each;
         int own = toolkit->defect ? UNFIT : distance(wish, toolkit->version);
-        if (own < best_distance || (best && own == best_distance && layout_missing_part(best) &&
-                                    !layout_missing_part(toolkit))) {
+        if (own < best_distance || (best && own == best_distance && layout_completeness(toolkit) > layout_completeness(best))) {
             best = toolkit;
             best_distance = own;
         }
@@ -64,31 +62,12 @@ static void note_candidates(const Wish *wish, Toolkits toolkits, const Toolkit *
     }
 }
 
-/*
- * A build's compiles all ask the same, so an exact match is remembered. Its version probe looks
- * afresh, and so sees what has been installed since.
- */
 Toolkit *match_toolkit(const Wish *wish, Toolkits *found)
 {
-    const char *key =
-        digest(STRINGS(version_text(wish->version),
-                       discover_inputs(search_of(wish->settings), torch_site(wish->torch))));
-    const char *name = CONCAT("match-", slice(key, 2));
-    Strings remembered = cache_load(name);
-    const char *earlier =
-        remembered.count == 2 && same(remembered.at[0], key) ? remembered.at[1] : NULL;
-    Toolkit *toolkit = NULL;
-    if (earlier && !wish->afresh && !settings_are(wish->settings, KEY_VERBOSE, "2"))
-        toolkit = toolkit_open(earlier);
-    if (toolkit && !toolkit->defect && version_compare(toolkit->version, wish->version) == 0)
-        return toolkit;
-
     *found = installed_toolkits(wish->settings, wish->torch);
+    Toolkit *toolkit;
     while ((toolkit = best_by_headers(wish, *found)) && !toolkit_ask(toolkit))
         continue;
     note_candidates(wish, *found, toolkit);
-    if (toolkit && version_compare(toolkit->version, wish->version) == 0 &&
-        !same(earlier, toolkit->nvcc))
-        cache_store(name, STRINGS(key, toolkit->nvcc));
     return toolkit;
 }

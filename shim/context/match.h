@@ -10,7 +10,6 @@ typedef struct {
     bool exact;      /* no other minor may stand in */
     const Settings *settings;
     const Torch *torch; /* may be NULL */
-    bool afresh;        /* look at everything, even when the last answer still fits */
 } Wish;
 
 /* NULL when none does. `*found` then holds all that were considered. */

@@ -2,23 +2,32 @@
 
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
-#include "shim/system/process.h"
+#include "shim/context/objections.h"
+#include "shim/cuda_root/door.h"
+#include "shim/cuda_root/hold.h"
+#include "shim/cuda_root/view.h"
+#include "shim/system/build.h"
 
 #include <stdint.h>
-
-static const char *torch_needs(const Torch *torch)
-{
-    return CONCAT("PyTorch ", torch->version, " needs CUDA ", version_text(torch->cuda));
-}
 
 static bool wants_cuda(const Torch *torch)
 {
     return torch && torch->cuda.major;
 }
 
+static bool is_building(const Torch *torch)
+{
+    return wants_cuda(torch) && torch->role != TORCH_NEARBY;
+}
+
 static const char *pin_of(const Settings *settings)
 {
     return settings_are(settings, KEY_CUDA, "torch") ? NULL : settings_value(settings, KEY_CUDA);
+}
+
+static bool fits_pin(const Toolkit *toolkit, const char *pin)
+{
+    return !pin || (*pin == '/' ? same(discover_nvcc_at(pin), toolkit->nvcc) : version_fits(toolkit->version, version_at(pin)));
 }
 
 Version wanted_release(const Settings *settings, const Torch *torch)
@@ -30,78 +39,56 @@ Version wanted_release(const Settings *settings, const Torch *torch)
 
 static Selection selected(Toolkit *toolkit, SelectedBy by, const char *reason)
 {
-    return (Selection){toolkit, toolkit->nvcc, by, reason};
+    return toolkit && !toolkit->defect ? (Selection){toolkit, toolkit->nvcc, by, reason} : (Selection){0};
 }
 
-static Problem *none_matches(const char *wish, Version version, const Torch *torch, Toolkits found)
+static Toolkit *toolkit_at(const char *path)
 {
-    Strings usable = {0};
-    EACH (toolkit, found)
-        if (!(*toolkit)->defect)
-            strings_add_once(&usable, version_text((*toolkit)->version));
-    Problem *problem = usable.count
-                           ? problem_new("%s, but only %s %s installed", wish, join(usable, ", "),
-                                         usable.count > 1 ? "are" : "is")
-                           : problem_new("%s, but no toolkit is installed", wish);
-    if (torch)
-        problem_detail(problem, "PyTorch", "%s", torch->folder);
-    EACH (each, found) {
-        const Toolkit *toolkit = *each;
-        if (toolkit->defect)
-            problem_detail(problem, "skipped", "%s: %s", toolkit_title(toolkit), toolkit->defect);
-        else
-            problem_detail(problem, "found", "%s", toolkit_title(toolkit));
-    }
-    return problem_fix(problem, "nvcc-shim fetch %s", version.major ? version_text(version) : "13");
+    const char *nvcc = path ? discover_nvcc_at(path) : NULL;
+    return nvcc ? toolkit_open(nvcc) : NULL;
 }
 
-static Problem *by_view(const Request *request, Selection *selection)
+static Toolkit *exactly(const Request *request, Version release)
 {
-    Toolkit *toolkit = toolkit_open(request->view_nvcc);
-    if (toolkit->defect)
-        return problem_fix(problem_new("this build was set up for the toolkit in %s, but %s",
-                                       toolkit->root, toolkit->defect),
-                           "eval \"$(nvcc-shim env)\", and delete the project's build folder");
-    *selection = selected(toolkit, BY_VIEW, "the build was set up for it");
-    const char *pin = pin_of(request->settings);
-    if (!pin || (*pin == '/' ? same(discover_nvcc_at(pin), toolkit->nvcc)
-                             : version_fits(toolkit->version, version_at(pin))))
+    return match_toolkit(&(Wish){release, true, request->settings, request->torch}, &(Toolkits){0});
+}
+
+static Problem *by_view(const Request *request, const char *view, Selection *selection)
+{
+    Toolkit *toolkit = toolkit_open(view_nvcc(view));
+    Problem *problem = view_outlived(view, toolkit);
+    if (problem)
+        return problem;
+    *selection = selected(toolkit, BY_BUILD, "the build was set up for it");
+    if (fits_pin(toolkit, pin_of(request->settings)))
         return NULL;
-    Problem *problem = problem_new("this build was set up for CUDA %s, but the pin differs",
-                                   toolkit_title(toolkit));
-    problem_detail(problem, "pin", "%s", settings_cite(request->settings, KEY_CUDA));
-    return problem_fix(problem,
-                       "nvcc-shim run -- COMMAND, from the pinned folder; CMake also needs "
-                       "a fresh build folder");
-}
-
-static Problem *by_pinned_path(const char *path, const char *reason, Selection *selection)
-{
-    const char *nvcc = discover_nvcc_at(path);
-    Toolkit *toolkit = nvcc ? toolkit_open(nvcc) : NULL;
-    if (!toolkit || toolkit->defect)
-        return problem_fix(problem_new("%s names no usable toolkit: %s", reason,
-                                       toolkit ? toolkit->defect : "it has no real bin/nvcc"),
-                           "nvcc-shim list, then nvcc-shim pin VERSION");
-    *selection = selected(toolkit, BY_PIN, reason);
-    return NULL;
+    const char *pin = settings_cite(request->settings, KEY_CUDA);
+    if (request->door) {
+        note(NOTICE, "this build goes on with CUDA %s; %s applies from the next", version_text(toolkit->version), pin);
+        return NULL;
+    }
+    problem = problem_new("this build was set up for CUDA %s, but the pin differs", toolkit_title(toolkit));
+    problem_detail(problem, "pin", "%s", pin);
+    const char *option = CONCAT("--cuda ", shell_word(pin_of(request->settings)));
+    return problem_fix(problem_as("pin-against-view", problem), "%s", build_command().count ? build_under_run(option) : "eval \"$(nvcc-shim env)\"");
 }
 
 static Problem *by_pin(const Request *request, const char *pin, Selection *selection)
 {
     const char *reason = settings_cite(request->settings, KEY_CUDA);
-    if (*pin == '/')
-        return by_pinned_path(pin, reason, selection);
-    /* Within a pinned major, PyTorch's minor is still the best. */
-    Wish wish = {wanted_release(request->settings, request->torch),
-                 version_at(pin).minor != ANY_MINOR, request->settings, request->torch,
-                 request->afresh};
-    Toolkits found = {0};
-    Toolkit *toolkit = match_toolkit(&wish, &found);
-    if (toolkit) {
-        *selection = selected(toolkit, BY_PIN, reason);
-        return NULL;
+    if (*pin == '/') {
+        Toolkit *toolkit = toolkit_at(pin);
+        if ((*selection = selected(toolkit, BY_PIN, reason)).toolkit)
+            return NULL;
+        const Setting *setting = request->settings->chosen[KEY_CUDA];
+        Problem *problem = problem_as("no-toolkit", problem_new("%s names no usable toolkit: %s", reason, toolkit ? toolkit->defect : "it has no real bin/nvcc"));
+        return setting->file ? problem_fix(problem, "nvcc-shim pin --file %s torch", shell_word(setting->file->path)) : problem_fix(problem, "unset %s", key_variable(setting->key));
     }
+    /* Within a pinned major, PyTorch's minor is still the best. */
+    Wish wish = {wanted_release(request->settings, request->torch), request->exact || version_at(pin).minor != ANY_MINOR, request->settings, request->torch};
+    Toolkits found = {0};
+    if ((*selection = selected(match_toolkit(&wish, &found), BY_PIN, reason)).toolkit)
+        return NULL;
     selection->missing = wish.version;
     return none_matches(CONCAT("the pin is ", reason), wish.version, NULL, found);
 }
@@ -109,23 +96,17 @@ static Problem *by_pin(const Request *request, const char *pin, Selection *selec
 static Problem *by_torch(const Request *request, Selection *selection)
 {
     const Torch *torch = request->torch;
-    Wish wish = {torch->cuda, settings_are(request->settings, KEY_MATCH, "exact"),
-                 request->settings, torch, request->afresh};
+    bool is_ruled = settings_are(request->settings, KEY_MATCH, "exact");
     Toolkits found = {0};
-    Toolkit *toolkit = match_toolkit(&wish, &found);
+    Toolkit *toolkit = match_toolkit(&(Wish){torch->cuda, is_ruled || request->exact, request->settings, torch}, &found);
+    *selection = selected(toolkit, is_building(torch) ? BY_TORCH : BY_PREFERENCE, CONCAT(torch_needs(torch), " (", torch->folder, ", ", torch->found_by, ")"));
     if (!toolkit) {
         selection->missing = torch->cuda;
         Problem *problem = none_matches(torch_needs(torch), torch->cuda, torch, found);
-        return wish.exact ? problem_detail(problem, "rule", "%s",
-                                           settings_cite(request->settings, KEY_MATCH))
-                          : problem;
+        return is_ruled ? problem_detail(problem, "rule", "%s", settings_cite(request->settings, KEY_MATCH)) : problem;
     }
-    *selection =
-        selected(toolkit, BY_TORCH,
-                 CONCAT(torch_needs(torch), " (", torch->folder, ", ", torch->found_by, ")"));
     if (version_compare(toolkit->version, torch->cuda) != 0)
-        note(NOTICE, "CUDA %s stands in: %s, which is not installed", toolkit_title(toolkit),
-             torch_needs(torch));
+        note(NOTICE, "CUDA %s stands in: %s, which is not installed", toolkit_title(toolkit), torch_needs(torch));
     return NULL;
 }
 
@@ -134,14 +115,13 @@ static Selection from_path(const PathEntry *entry)
     Toolkit *toolkit = toolkit_open(entry->nvcc);
     if (toolkit->defect)
         note(CANDIDATE, "%s on PATH: %s", entry->program, toolkit->defect);
-    return (Selection){toolkit->defect ? NULL : toolkit, entry->program, BY_DEFAULT,
-                       "it is the next nvcc on PATH"};
+    return (Selection){toolkit->defect ? NULL : toolkit, entry->program, BY_DEFAULT, "it is the next nvcc on PATH"};
 }
 
-Selection select_without_shim(const char *view_nvcc)
+Selection select_without_shim(const char *nvcc)
 {
-    if (view_nvcc)
-        return from_path(&(PathEntry){view_nvcc, view_nvcc});
+    if (nvcc)
+        return from_path(&(PathEntry){nvcc, nvcc});
     PathEntries entries = discover_on_path(1);
     return entries.at ? from_path(entries.at) : (Selection){0};
 }
@@ -155,6 +135,10 @@ static bool is_unknown_wrapper(const char *program)
 
 static Problem *by_default(const Request *request, Selection *selection)
 {
+    Strings names = split(request->reads_variables ? "CUDA_HOME CUDA_PATH CUDACXX" : NULL, " ");
+    EACH (name, names)
+        if ((*selection = selected(toolkit_at(variable(*name)), BY_PREFERENCE, CONCAT(*name, " names it"))).toolkit)
+            return NULL;
     Selection first = *selection = select_without_shim(NULL);
     if (first.toolkit || (first.program && is_unknown_wrapper(first.program)))
         return NULL;
@@ -163,8 +147,7 @@ static Problem *by_default(const Request *request, Selection *selection)
         if ((*selection = from_path(&entries.at[i])).toolkit)
             return NULL;
     Toolkits found = {0};
-    Toolkit *newest =
-        match_toolkit(&(Wish){.settings = request->settings, .torch = request->torch}, &found);
+    Toolkit *newest = match_toolkit(&(Wish){.settings = request->settings, .torch = request->torch}, &found);
     *selection = newest ? selected(newest, BY_DEFAULT, "it is the newest installed") : first;
     if (selection->program)
         return NULL;
@@ -172,61 +155,104 @@ static Problem *by_default(const Request *request, Selection *selection)
     return none_matches("nvcc was called", selection->missing, NULL, found);
 }
 
+static Problem *by_preference(const Request *request, Selection *selection)
+{
+    Problem *problem = wants_cuda(request->torch) ? by_torch(request, selection) : NULL;
+    if (problem)
+        note(DECISION, "%s; nothing shows that this call is for it", problem->what);
+    return selection->toolkit ? NULL : by_default(request, selection);
+}
+
+/* The command's own choice outranks a preference. */
+static void follow_evidence(const Request *request, Configured configured, Selection *selection)
+{
+    const CudaFolder *folder = request->folders.at;
+    Version release = configured.folder ? configured.release : folder ? folder->version : (Version){0};
+    if (!release.major || (selection->toolkit && version_fits(selection->toolkit->version, release)))
+        return;
+    Toolkit *own = configured.folder || !folder ? NULL : toolkit_at(folder->is_door ? door_view(folder->root) : folder->root);
+    if (!own || own->defect || !version_fits(own->version, release))
+        own = exactly(request, release);
+    if (own)
+        *selection = selected(own, BY_EVIDENCE, configured.folder ? CONCAT(configured.folder, " was set up for it") : CONCAT("the command names ", folder->path));
+    else if (selection->by == BY_PREFERENCE && !configured.folder)
+        by_default(request, selection);
+}
+
+/* The view that an earlier call, or the start of the build, decided on. */
+static const char *decided_view(const Request *request)
+{
+    if (request->door)
+        return !request->starts_build && !build_of_call()->is_loose && hold_is_ours(request->door) ? door_view(request->door) : NULL;
+    if (!request->view || !request->starts_build)
+        return request->view;
+    const Toolkit *toolkit = toolkit_open(view_nvcc(request->view));
+    const char *pin = pin_of(request->settings);
+    bool is_outranked = request->named || !fits_pin(toolkit, pin) || view_outlived(request->view, toolkit) ||
+                        (is_building(request->torch) && (!pin || request->exact));
+    return is_outranked ? NULL : request->view;
+}
+
+static Problem *choose(const Request *request, Selection *selection)
+{
+    const char *view = decided_view(request), *pin = pin_of(request->settings);
+    if (view)
+        return by_view(request, view, selection);
+    bool is_pinned_here = pin && !request->settings->chosen[KEY_CUDA]->file;
+    if (!is_pinned_here && (*selection = selected(toolkit_at(request->named), BY_NAME, "the command names it")).toolkit)
+        return NULL;
+    if (pin)
+        return by_pin(request, pin, selection);
+    return is_building(request->torch) ? by_torch(request, selection) : by_preference(request, selection);
+}
+
 /* JIT builds check nothing themselves, and a view hides the shim's own message from setup.py. */
-static bool is_bound_to_torch(const Request *request, SelectedBy by)
+static bool is_bound_to_torch(const Request *request)
 {
     if (!wants_cuda(request->torch))
         return false;
-    if (request->torch->role == TORCH_INCLUDED)
-        return true;
-    const Process *caller = by == BY_VIEW ? process_python_caller() : NULL;
-    return caller && request->torch->role == TORCH_LOADED && process_is_build(caller);
+    return request->torch->role == TORCH_INCLUDED || (request->view && request->torch->role == TORCH_LOADED && build_is_starting());
 }
 
 static Problem *check_against_torch(const Request *request, const Selection *selection)
 {
     const Torch *torch = request->torch;
     const Toolkit *toolkit = selection->toolkit;
-    if (!toolkit || !is_bound_to_torch(request, selection->by))
-        return NULL;
-    bool must_be_exact =
-        !pin_of(request->settings) && settings_are(request->settings, KEY_MATCH, "exact");
-    if (toolkit->version.major == torch->cuda.major &&
-        (!must_be_exact || toolkit->version.minor == torch->cuda.minor))
+    bool must_be_exact = !pin_of(request->settings) && settings_are(request->settings, KEY_MATCH, "exact");
+    if (!is_bound_to_torch(request) || (toolkit->version.major == torch->cuda.major && (!must_be_exact || toolkit->version.minor == torch->cuda.minor)))
         return NULL;
     Selection better = {0};
     Problem *none_installed = by_torch(request, &better);
     if (none_installed && !pin_of(request->settings))
         return none_installed;
-    Problem *problem =
-        problem_new("%s, but this build uses %s", torch_needs(torch), toolkit_title(toolkit));
-    problem_detail(problem, "PyTorch", "%s", torch->folder);
-    const char *wanted = version_text(better.toolkit ? better.toolkit->version : torch->cuda);
-    const Setting *pin = pin_of(request->settings) ? request->settings->chosen[KEY_CUDA] : NULL;
-    problem_detail(problem, "why", "%s",
-                   pin ? settings_cite(request->settings, KEY_CUDA) : selection->reason);
-    if (pin && pin->file)
-        return problem_fix(problem, "nvcc-shim pin --file %s %s", shell_word(pin->file->path),
-                           wanted);
-    return problem_fix(problem, "nvcc-shim run --cuda %s -- COMMAND", wanted);
+    return against_torch(torch, toolkit, selection->reason, request->settings, torch->cuda);
+}
+
+/* Of two toolkits of one release, a call that names the door takes the door's. */
+static void prefer_the_doors(const Request *request, Selection *selection)
+{
+    const char *pin = pin_of(request->settings);
+    EACH (folder, request->folders) {
+        const char *view = folder->is_door ? door_view(folder->root) : NULL;
+        Toolkit *twin = view && !same(view_nvcc(view), selection->toolkit->nvcc) ? toolkit_at(view) : NULL;
+        if (twin && !twin->defect && version_compare(twin->version, selection->toolkit->version) == 0 && fits_pin(twin, pin))
+            *selection = selected(twin, selection->by, selection->reason);
+    }
 }
 
 Problem *select_toolkit(const Request *request, Selection *selection)
 {
     *selection = (Selection){0};
-    const char *pin = pin_of(request->settings);
-    Problem *problem;
-    if (request->view_nvcc)
-        problem = by_view(request, selection);
-    else if (pin)
-        problem = by_pin(request, pin, selection);
-    else if (!wants_cuda(request->torch))
-        problem = by_default(request, selection);
-    else if ((problem = by_torch(request, selection)) && request->torch->role == TORCH_NEARBY) {
-        note(DECISION, "%s; nothing shows that this call is for it", problem->what);
-        problem = by_default(request, selection);
-    }
-    return problem ? problem : check_against_torch(request, selection);
+    Problem *problem = choose(request, selection);
+    Configured configured = configured_for(request->command);
+    if (!problem && selection->by <= BY_PREFERENCE)
+        follow_evidence(request, configured, selection);
+    if (problem || !selection->toolkit)
+        return problem;
+    if (configured.folder && version_compare(configured.release, selection->toolkit->version) != 0)
+        return against_configured(configured, selection->toolkit, selection->reason);
+    prefer_the_doors(request, selection);
+    return check_against_torch(request, selection);
 }
 
 const char *selection_text(const Selection *selection)

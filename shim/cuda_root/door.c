@@ -2,20 +2,15 @@
 
 #include "shim/base/file.h"
 #include "shim/base/path.h"
+#include "shim/base/quote.h"
 #include "shim/base/self.h"
+#include "shim/cuda_root/hold.h"
+#include "shim/cuda_root/kept.h"
 #include "shim/cuda_root/view.h"
-#include "shim/toolkit/discover.h"
+#include "shim/system/build.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/utsname.h>
-#include <time.h>
 #include <unistd.h>
-
-#define USE_RUN "nvcc-shim run -- COMMAND, or once for this environment: nvcc-shim enable"
-
-/* A process on another host cannot be looked at, so its hold ends after this long. */
-enum { FOREIGN_HOLD_SECONDS = 12 * 60 * 60 };
 
 bool is_door(const char *root)
 {
@@ -28,129 +23,119 @@ const char *own_door(void)
     return shim && is_door(path_prefix(shim)) ? path_prefix(shim) : NULL;
 }
 
-const char *door_nvcc(const char *door)
+const char *door_view(const char *door)
 {
-    return view_nvcc(path_join(door, "view"));
+    const char *view = path_link(path_join(door, "view"));
+    return view && view_nvcc(view) ? view : NULL;
 }
 
-bool door_is_named(const char *door, const char *include_folder)
+bool door_is_named(const char *door, const char *path)
 {
-    if (!strstr(include_folder, "include"))
-        return false;
-    const char *path = path_absolute(include_folder), *root = path_parent(path);
-    if (path_within(path, door))
-        return after_prefix(path + strlen(door), "/include");
-    /* The door may be spelled through a link; its last name is then still the same. */
-    return same(path_name(root), path_name(door)) && same_file(root, door);
+    for (path = path_absolute(path); *path == '/' && path[1]; path = path_parent(path))
+        if (matches_any(path_name(path), "include lib64"))
+            return same(path_parent(path), door) || same_file(path_parent(path), door);
+    return false;
+}
+
+static bool shows_release(const char *door, const Toolkit *toolkit)
+{
+    const char *view = door_view(door);
+    return view && version_compare(view_release(view), toolkit->version) == 0;
 }
 
 static const char *shown_title(const char *door)
 {
-    const char *nvcc = door_nvcc(door);
-    return nvcc ? CONCAT("CUDA ", toolkit_title(toolkit_inspect(nvcc))) : "no toolkit";
+    const char *view = door_view(door);
+    return view ? format("CUDA %s in %s", version_text(view_release(view)), toolkit_inspect(view_nvcc(view))->root) : "no toolkit";
 }
 
-Problem *door_mismatch(const char *door, const Toolkit *selected)
+static Problem *past_the_door(Problem *problem, const Toolkit *toolkit)
 {
-    Problem *problem =
-        problem_new("this compile needs CUDA %s, but takes its headers from %s, which "
-                    "shows %s",
-                    toolkit_title(selected), door, shown_title(door));
-    problem_detail(problem, "why",
-                   "the build did not ask for nvcc's version first, as a JIT build "
-                   "does not, so PATH alone cannot reach it");
-    return problem_fix(problem, USE_RUN);
+    if (build_of_call()->python)
+        problem_detail(problem, "or", "once for this environment: nvcc-shim enable");
+    return problem_fix(problem_as("door", problem), "%s", build_under_run(CONCAT("--cuda ", version_text(toolkit->version))));
 }
 
-static const char *host_name(void)
+Problem *door_check(const char *door, const Toolkit *toolkit)
 {
-    struct utsname host;
-    uname(&host);
-    return join(split(host.nodename, "/ "), "_");
+    if (shows_release(door, toolkit))
+        return NULL;
+    Problem *problem = problem_new("this compile needs CUDA %s, but takes its headers from %s, which shows %s", toolkit_title(toolkit), door, shown_title(door));
+    problem_detail(problem, "why", "only a setup.py that asks for nvcc's version moves that folder; a JIT build or a Makefile does not");
+    if (build_of_call()->python && !build_of_call()->is_loose)
+        return past_the_door(problem, toolkit);
+    problem_detail(problem, "or", "take the toolkit from CUDA_HOME, under nvcc-shim run or after nvcc-shim enable");
+    return problem_fix(problem_as("door", problem), "nvcc-shim door --cuda %s", version_text(toolkit->version));
 }
 
-/* A hold is a link named "HOST PID START", which points to the holder's working folder. */
-static bool is_alive(const char *hold)
+static Problem *read_only(const char *door, const Toolkit *toolkit, int error)
 {
-    Strings parts = split(path_name(hold), " ");
-    if (parts.count != 3)
-        return false;
-    if (same(parts.at[0], host_name()))
-        return same(process_start_time(take_number(&parts.at[1])), parts.at[2]);
-    struct stat status;
-    return lstat(hold, &status) == 0 && time(NULL) - status.st_mtime < FOREIGN_HOLD_SECONDS;
+    return past_the_door(problem_new("this build needs CUDA %s, but %s shows %s and cannot be changed: %s",
+                    version_text(toolkit->version), door, shown_title(door), strerror(error)), toolkit);
 }
 
-static const char *hold_path(const char *door, const Process *holder)
+/* Within one release only the borrowed libraries differ, and whoever is there may keep them. */
+static Problem *move(const char *door, const Toolkit *toolkit, const char *site)
 {
-    return format("%s/holds/%s %d %s", door, host_name(), holder->pid, holder->started);
-}
-
-/* Clears the holds of builds that have ended. */
-static const char *living_hold(const char *door, const Process *asker)
-{
-    const char *living = NULL, *holds = path_join(door, "holds");
-    Strings names = folder_names(holds);
-    EACH (name, names) {
-        const char *hold = path_join(holds, *name);
-        if (!is_alive(hold))
-            unlink(hold);
-        else if (!asker || !same(hold, hold_path(door, asker)))
-            living = hold;
+    bool is_same_release = shows_release(door, toolkit);
+    const char *view;
+    Problem *problem = view_prepare(toolkit, site, &view);
+    if (problem || same(door_view(door), view))
+        return is_same_release ? NULL : problem;
+    const char *holder = door_view(door) ? hold_of_another(door) : NULL;
+    if (holder && !is_same_release) {
+        problem = problem_new("this build needs CUDA %s, but another build holds %s on %s", version_text(toolkit->version), door, shown_title(door));
+        return past_the_door(problem_detail(problem, "holder", "%s", holder), toolkit);
     }
-    return living;
-}
-
-static Problem *held(const char *door, const char *hold, const Toolkit *toolkit)
-{
-    const char *folder = path_link(hold);
-    Strings parts = split(path_name(hold), " ");
-    Problem *problem = problem_new("this build needs CUDA %s, but another build holds %s on %s",
-                                   version_text(toolkit->version), door, shown_title(door));
-    problem_detail(problem, "holder", "process %s on %s, building in %s", parts.at[1], parts.at[0],
-                   folder ? folder : "?");
-    return problem_fix(problem, USE_RUN);
-}
-
-static Problem *read_only(const char *door, const Toolkit *toolkit)
-{
-    const char *cause = strerror(errno);
-    return problem_fix(
-        problem_new("this build needs CUDA %s, but %s shows %s and cannot be changed: %s",
-                    version_text(toolkit->version), door, shown_title(door), cause),
-        USE_RUN);
-}
-
-static Problem *move(const char *door, const Toolkit *toolkit, const Process *asker)
-{
-    const char *link = path_join(door, "view"), *hold = living_hold(door, asker), *view;
-    bool shows_it = same(door_nvcc(door), toolkit->nvcc);
-    if (hold && !shows_it && door_nvcc(door))
-        return held(door, hold, toolkit);
-    Problem *problem = view_prepare(toolkit, &view);
-    if (problem || same(path_link(link), view))
-        return shows_it ? NULL : problem;
-    utimensat(AT_FDCWD, path_join(view, "include/" RUNTIME_HEADER), NULL, 0);
-    if (!link_write(link, view))
-        return shows_it ? NULL : read_only(door, toolkit);
-    note(NOTICE, "%s now shows CUDA %s", door, toolkit_title(toolkit));
+    const char *lender = holder ? view_lender(door_view(door)) : NULL;
+    if (holder && !view_missing_part(door_view(door)) && (!lender || path_exists(lender)))
+        return NULL;
+    if (!is_same_release)
+        view_touch(view);
+    if (!link_write(path_join(door, "view"), view))
+        return is_same_release ? NULL : read_only(door, toolkit, errno);
+    if (!is_same_release) {
+        kept_retire((Kept){.door = door, .release = toolkit->version});
+        hold_record_move(door);
+        note(NOTICE, "%s now shows CUDA %s", door, toolkit_title(toolkit));
+    }
     return NULL;
 }
 
-Problem *door_show(const char *door, const Toolkit *toolkit, const Process *holder)
+Problem *door_show(const char *door, const Toolkit *toolkit, const char *site)
 {
+    int lock = lock_file(path_join(door, "door.lock"), true), error = errno;
+    if (lock < 0)
+        return shows_release(door, toolkit) ? NULL : read_only(door, toolkit, error);
+    Problem *problem = move(door, toolkit, site);
+    if (!problem && build_is_starting())
+        hold_take(door);
+    close(lock);
+    return problem;
+}
+
+static Problem *disturbed(const char *door, const Toolkit *toolkit)
+{
+    Problem *problem = problem_new("%s was moved while this build ran, so g++ may have read another toolkit's headers", door);
+    if (!build_of_call()->is_loose)
+        return past_the_door(problem, toolkit);
+    return problem_fix(problem_as("door", problem), "start the script anew; under nvcc-shim run, nothing can move its toolkit");
+}
+
+Problem *door_enter(const char *door, const Toolkit *toolkit, const char *site)
+{
+    if (hold_is_ours(door))
+        return door_check(door, toolkit);
     int lock = lock_file(path_join(door, "door.lock"), true);
-    if (lock < 0) {
-        int error = errno;
-        bool shows_it = same(door_nvcc(door), toolkit->nvcc);
-        errno = error;
-        return shows_it ? NULL : read_only(door, toolkit);
-    }
-    Problem *problem = move(door, toolkit, holder);
-    if (!problem && holder) {
-        const char *folder = process_link(holder, "cwd");
-        link_write(hold_path(door, holder), folder ? folder : "?");
-    }
+    Problem *problem = door_check(door, toolkit);
+    if (!problem && hold_was_disturbed(door))
+        problem = disturbed(door, toolkit);
+    if (lock < 0)
+        return problem;
+    if (!problem && site && !same(view_lender(door_view(door)), site))
+        problem = move(door, toolkit, site);
+    if (!problem)
+        hold_take(door);
     close(lock);
     return problem;
 }

@@ -5,17 +5,19 @@
 #pragma once
 
 #include "shim/base/report.h"
-#include "shim/system/process.h"
 #include "shim/toolkit/toolkit.h"
 
 bool is_door(const char *root);
 /* The door that this program was installed in, or NULL. */
 const char *own_door(void);
-/* The real nvcc of the toolkit that it shows, or NULL. */
-const char *door_nvcc(const char *door);
-bool door_is_named(const char *door, const char *include_folder);
-/* The refusal of a compile whose headers would come from another toolkit than its compiler. */
-Problem *door_mismatch(const char *door, const Toolkit *selected);
+/* The view that it shows, or NULL. */
+const char *door_view(const char *door);
+/* Whether the path, however it is spelled, is or lies in the door's include or lib64. */
+bool door_is_named(const char *door, const char *path);
 
-/* Moves it, unless a living build holds it on another toolkit. `holder`, if any, then holds it. */
-Problem *door_show(const char *door, const Toolkit *toolkit, const Process *holder);
+/* Moves it, unless a build is using it. A setup.py that asks then holds it. `site` may be NULL. */
+Problem *door_show(const char *door, const Toolkit *toolkit, const char *site);
+/* For a call that uses its folders: the build then holds it. Refuses when it shows another release. */
+Problem *door_enter(const char *door, const Toolkit *toolkit, const char *site);
+/* That refusal alone, which changes nothing. */
+Problem *door_check(const char *door, const Toolkit *toolkit);

@@ -2,14 +2,15 @@
 
 #include "shim/base/file.h"
 #include "shim/base/path.h"
-#include "shim/base/self.h"
 #include "shim/base/state.h"
+#include "shim/cuda_root/lending.h"
+#include "shim/cuda_root/programs.h"
 #include "shim/toolkit/discover.h"
 #include "shim/toolkit/layout.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 /* What Debian's profile leaves to the system's folders. */
@@ -17,8 +18,16 @@ static const char missing_from_debian[] = "\nTOP = $(_HERE_)/..\n"
                                           "PATH += $(_HERE_):\n"
                                           "INCLUDES += \"-I$(TOP)/include\" $(_SPACE_)\n";
 
+/*
+ * A view has its own copy of the runtime. g++ and the linker read it without asking the shim, so it
+ * must outlast a toolkit that is replaced in place.
+ */
+#define RUNTIME_FILES "cuda.h cuda_runtime*.h cuda_device_runtime_api.h driver_*s.h builtin_types.h device_types.h library_types.h surface_types.h texture_types.h vector_*s.h* channel_descriptor.h libcudart*"
+#define LENDER_LINK ".lender"
+
 typedef struct {
     Strings headers, libraries, tools;
+    const char *lender;
 } Contents;
 
 const char *view_nvcc(const char *root)
@@ -31,22 +40,22 @@ static bool add_link(const char *folder, const char *name, const char *target)
     return symlink(target, path_join(folder, name)) == 0 || errno == EEXIST;
 }
 
+static bool add_entry(const char *folder, const char *target)
+{
+    const char *name = path_name(target), *real = matches_any(name, RUNTIME_FILES) ? path_real(target) : NULL;
+    if (!real)
+        return add_link(folder, name, target);
+    const char *kept = after_prefix(path_name(real), name) ? path_name(real) : name, *copy = path_join(folder, kept);
+    return (path_exists(copy) || file_copy(real, copy, 0666)) && add_link(folder, name, kept);
+}
+
 static bool link_all(const char *folder, Strings targets)
 {
     bool linked = make_folders(folder);
     EACH (target, targets)
         if (linked && path_exists(*target))
-            linked = add_link(folder, path_name(*target), *target);
+            linked = add_entry(folder, *target);
     return linked;
-}
-
-static bool copy_file(const char *from, const char *to, mode_t mode)
-{
-    File file;
-    if (!file_read(from, 64 * (size_t)MIB, &file) || !file_write(to, file.text, file.size, mode))
-        return false;
-    return utimensat(AT_FDCWD, to, (struct timespec[]){file.status.st_atim, file.status.st_mtim},
-                     0) == 0;
 }
 
 /* PyPI's wheels have libcudart.so.13, but not the libcudart.so that -lcudart looks for. */
@@ -56,7 +65,7 @@ static bool link_plain_names(const char *folder, Strings libraries)
     EACH (library, libraries) {
         const char *name = path_name(*library), *number = after_marker(name, ".so.");
         if (linked && number && only_holds(number, DIGITS))
-            linked = add_link(folder, slice(name, (size_t)(number - 1 - name)), *library);
+            linked = add_link(folder, slice(name, (size_t)(number - 1 - name)), name);
     }
     return linked;
 }
@@ -86,16 +95,11 @@ static bool fill(const char *view, const Toolkit *toolkit, const Contents *conte
     const char *lib64 = path_join(view, "lib64");
     Strings others = path_expand(toolkit->root, "extras");
     strings_extend(&others, path_expand(toolkit->root, "version.*"));
-    /* The header is a copy so that the front door can touch it, which makes ninja rebuild. */
-    return link_all(view, others) && link_all(bin, contents->tools) &&
-           write_profile(bin, toolkit) &&
-           copy_file(path_join(toolkit->include, RUNTIME_HEADER),
-                     path_join(include, RUNTIME_HEADER), 0666) &&
-           link_all(include, contents->headers) && link_all(lib64, contents->libraries) &&
+    return link_all(view, others) && link_all(bin, contents->tools) && write_profile(bin, toolkit) && link_all(include, contents->headers) && link_all(lib64, contents->libraries) &&
            link_plain_names(lib64, contents->libraries) && add_link(view, "lib", "lib64") &&
            link_target_folder(view, toolkit) &&
            add_link(view, "nvvm", path_join(toolkit->root, toolkit->layout->nvvm)) &&
-           add_link(view, VIEW_LINK, toolkit->nvcc);
+           (!contents->lender || add_link(view, LENDER_LINK, contents->lender)) && add_link(view, VIEW_LINK, toolkit->nvcc);
 }
 
 static bool build(const char *view, const Toolkit *toolkit, const Contents *contents)
@@ -111,44 +115,66 @@ static bool build(const char *view, const Toolkit *toolkit, const Contents *cont
     return built;
 }
 
-/* A copy, since a build that resolves a link would leave the view. It follows upgrades. */
-static bool place_shim(const char *view)
+const char *view_lender(const char *view)
 {
-    const char *shim = own_program("nvcc"), *copy = path_join(view, "bin/nvcc");
-    struct stat ours, theirs;
-    if (!shim || stat(shim, &ours) != 0) {
-        errno = ENOENT;
-        return false;
+    return path_link(path_join(view, LENDER_LINK));
+}
+
+/* Each isolated build has a PyTorch of its own, which is gone with it. */
+static void sweep_passing_views(void)
+{
+    Strings views = path_expand(state_path(VIEWS_FOLDER), "*");
+    EACH (view, views) {
+        const char *lender = view_lender(*view);
+        if (lender && matches_any(lender, "*/pip-build-env-* */builds-v[0-9]*") && !path_exists(lender))
+            remove_tree(*view);
     }
-    if (stat(copy, &theirs) == 0 && ours.st_size == theirs.st_size &&
-        ours.st_mtime == theirs.st_mtime)
-        return true;
-    return copy_file(shim, copy, 0777) || is_program(copy);
 }
 
-Problem *view_prepare(const Toolkit *toolkit, const char **view)
+static void borrow(Contents *contents, const char *site, const Toolkit *toolkit)
 {
-    if (!own_program("nvcc"))
-        return problem_fix(problem_new("the shim's own nvcc is missing beside %s", invoked_path()),
-                           "install nvcc-shim again");
+    Strings headers = lent_entries(site, toolkit, "include", contents->headers);
+    Strings libraries = lent_entries(site, toolkit, "lib", contents->libraries);
+    strings_extend(&contents->headers, headers);
+    strings_extend(&contents->libraries, libraries);
+    contents->lender = headers.count || libraries.count ? site : NULL;
+}
+
+Problem *view_prepare(const Toolkit *toolkit, const char *site, const char **view)
+{
     Contents contents = {layout_headers(toolkit), layout_libraries(toolkit), layout_tools(toolkit)};
-    const char *identity = digest(STRINGS(toolkit->stamp, digest(contents.headers),
-                                          digest(contents.libraries), digest(contents.tools)));
-    *view =
-        state_path(format(VIEWS_FOLDER "/cuda-%s-%.8s", version_text(toolkit->version), identity));
-    if (*view && (view_nvcc(*view) || build(*view, toolkit, &contents)) && place_shim(*view))
-        return NULL;
-    return state_problem(CONCAT("the view of CUDA ", version_text(toolkit->version)));
+    if (site)
+        borrow(&contents, site, toolkit);
+    const char *identity = digest(STRINGS(toolkit->stamp, digest(contents.headers), digest(contents.libraries), digest(contents.tools)));
+    const char *release = version_text(toolkit->version);
+    *view = state_path(format(VIEWS_FOLDER "/cuda-%s-%.8s", release, identity));
+    if (*view && !view_nvcc(*view))
+        sweep_passing_views();
+    if (!*view || !(view_nvcc(*view) || build(*view, toolkit, &contents)))
+        return state_problem(CONCAT("the view of CUDA ", release));
+    return programs_place(*view);
 }
 
-Problem *view_check(const char *view, const Toolkit *toolkit)
+Version view_release(const char *view)
 {
-    Version made_for = version_at(after_prefix(path_name(view), "cuda-"));
-    if (!made_for.major || version_compare(made_for, toolkit->version) == 0)
-        return NULL;
-    return problem_fix(problem_new("this build was set up for CUDA %s, which has changed to %s",
-                                   version_text(made_for), toolkit_title(toolkit)),
-                       "eval \"$(nvcc-shim env)\", and delete the project's build folder");
+    return version_at(after_prefix(path_name(view), "cuda-"));
+}
+
+const char *view_missing_part(const char *view)
+{
+    Strings needed = split(PYTORCH_NEEDS, " ");
+    EACH (header, needed)
+        if (!path_exists(CONCAT(view, "/include/", *header)))
+            return *header;
+    return path_exists(path_join(view, "lib64/libcudart.so")) ? NULL : "libcudart.so";
+}
+
+void view_touch(const char *view)
+{
+    Strings headers = path_expand(view, "include/*.h");
+    EACH (header, headers)
+        if (!path_link(*header))
+            utimes(*header, NULL);
 }
 
 void views_remove_under(const char *folder)

@@ -2,7 +2,6 @@
 #include "shim/base/child.h"
 #include "shim/base/path.h"
 #include "shim/base/state.h"
-#include "shim/cuda_root/view.h"
 #include "shim/cure/hints.h"
 #include "shim/doctor/doctor.h"
 
@@ -34,7 +33,7 @@ static Problem *failure(const Outcome *outcome, const Toolkit *toolkit)
 static Problem *compile_in(const char *folder, const Exam *exam)
 {
     const char *view;
-    Problem *problem = view_prepare(exam->toolkit, &view);
+    Problem *problem = context_view(&exam->context, &view);
     if (problem)
         return problem;
     if (!file_write(path_join(folder, "test.cu"), source, strlen(source), 0600))

@@ -1,7 +1,7 @@
 /* What doctor learns about a machine, and the checks that it makes. */
 #pragma once
 
-#include "shim/cli/context.h"
+#include "shim/context/context.h"
 #include "shim/host/compiler.h"
 #include "shim/system/gpu.h"
 
@@ -27,10 +27,10 @@ void found_warning(Exam *exam, const char *id, const Problem *problem);
 bool exam_has_error(const Exam *exam);
 
 /* Runs every check below, in this order. */
-void examine(Exam *exam);
+void examine(Exam *exam, Question question);
 
 void check_torch(Exam *exam);
-void check_toolkit(Exam *exam);
+void check_toolkit(Exam *exam, Problem *problem);
 void check_host_compiler(Exam *exam);
 void check_reach(Exam *exam);
 void check_gpus(Exam *exam);

@@ -19,15 +19,16 @@ bool exam_has_error(const Exam *exam)
     return false;
 }
 
-void examine(Exam *exam)
+void examine(Exam *exam, Question question)
 {
-    *exam = (Exam){.python = environment_python(), .test_compile = "not tried"};
-    Problem *unreadable = context_load(&exam->context);
-    if (unreadable)
-        found_error(exam, "settings", unreadable);
+    *exam = (Exam){.python = question.python ? question.python : environment_python(), .test_compile = "not tried"};
+    question.starts_build = question.is_for_extension = true;
+    Problem *problem = context_resolve(&exam->context, question);
     check_torch(exam);
-    if (!unreadable)
-        check_toolkit(exam);
+    if (problem && same(problem->id, "settings"))
+        found_error(exam, problem->id, problem);
+    else
+        check_toolkit(exam, problem);
     exam->machine = machine_detect(exam->toolkit ? exam->toolkit->root : NULL);
     if (exam->toolkit)
         check_host_compiler(exam);

@@ -1,12 +1,11 @@
 /* Checks of PyTorch, the toolkit and the host compiler. */
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
-#include "shim/call/host.h"
+#include "shim/context/host.h"
 #include "shim/context/cache.h"
 #include "shim/doctor/doctor.h"
-#include "shim/host/policy.h"
+#include "shim/cuda_root/view.h"
 #include "shim/pytorch/python.h"
-#include "shim/toolkit/layout.h"
 
 static const char *torch_title(const Torch *torch)
 {
@@ -48,11 +47,9 @@ static void check_other_torches(Exam *exam)
 
 void check_torch(Exam *exam)
 {
-    Torch *torch = exam->context.torch;
+    const Torch *torch = exam->context.torch;
     if (!torch)
         return;
-    /* The question is whether this PyTorch's extensions build, so it is more than a preference. */
-    torch->role = TORCH_BUILDING;
     if (exam->python)
         check_other_torches(exam);
     if (!torch->cuda.major)
@@ -92,7 +89,7 @@ static void check_mixed(Exam *exam)
     Toolkits toolkits = installed_toolkits(&exam->context.settings, exam->context.torch);
     EACH (each, toolkits) {
         Toolkit *toolkit = *each;
-        if (toolkit_ask(toolkit) || !strstr(toolkit->defect, "mixed") ||
+        if (toolkit_ask(toolkit) || !toolkit->is_mixed ||
             (wanted.major && toolkit->version.major != wanted.major))
             continue;
         Problem *problem =
@@ -103,14 +100,12 @@ static void check_mixed(Exam *exam)
     }
 }
 
-void check_toolkit(Exam *exam)
+void check_toolkit(Exam *exam, Problem *problem)
 {
     Context *context = &exam->context;
-    context->settings.chosen[KEY_FETCH] = NULL;
-    Problem *problem = context_require_toolkit(context);
-    const char *launcher;
-    if (problem)
-        found_error(exam, context->selection.toolkit ? "settings" : "no-toolkit", problem);
+    const char *launcher, *view = NULL;
+    if (problem || (problem = context_view(context, &view)))
+        found_error(exam, problem->id ? problem->id : "settings", problem);
     else
         exam->toolkit = context->selection.toolkit;
     check_mixed(exam);
@@ -120,7 +115,7 @@ void check_toolkit(Exam *exam)
     if ((problem = launcher_find(&context->settings, &launcher)))
         found_error(exam, "settings", problem);
     const char *missing =
-        context->torch && context->torch->cuda.major ? layout_missing_part(exam->toolkit) : NULL;
+        context->torch && context->torch->cuda.major ? view_missing_part(view) : NULL;
     if (!missing)
         return;
     const char *version = version_text(exam->toolkit->version);
@@ -135,31 +130,17 @@ void check_toolkit(Exam *exam)
 
 void check_host_compiler(Exam *exam)
 {
-    const Settings *settings = &exam->context.settings;
-    const Compiler *compiler;
-    Problem *problem = host_compiler_pinned(settings, &compiler);
-    if (problem) {
-        found_error(exam, "host-compiler", problem);
-        return;
-    }
-    Command command;
-    const char *asked = command_read(&command, (Strings){0}) ? NULL : host_compiler_asked(&command);
-    asked = asked ? asked : variable("CC");
-    if (!compiler)
-        compiler = asked ? compiler_named(asked) : compiler_default(exam->toolkit, false);
-    const char *objection =
-        compiler ? compiler_objection(compiler, exam->toolkit) : "no C++ compiler is installed";
-    if (compiler && compiler_works(compiler) && command_has(&command, OPTION_ANY_HOST_COMPILER))
-        objection = NULL;
-    const Compiler *suited = objection ? compiler_suited(exam->toolkit, compiler) : compiler;
-    if (!objection || (suited && settings_are(settings, KEY_HOST_COMPILER, "auto"))) {
-        exam->compiler = suited;
-        return;
-    }
-    problem = problem_detail(problem_new("%s", objection), "needs", "g++-%d",
-                             compiler_wanted_gcc(exam->toolkit));
-    found_error(exam, strstr(objection, "glibc") ? "glibc" : "host-compiler",
-                problem_fix(problem, "%s",
-                            suited ? "export NVCC_SHIM_HOST_COMPILER=auto"
-                                   : compiler_install_hint(exam->toolkit)));
+    const Context *context = &exam->context;
+    const Command *flags = context_standing_flags(context);
+    const char *name;
+    const Compiler *current = context_nvcc_compiler(context, flags, &name);
+    Replacement replacement;
+    notes_take();
+    Problem *problem = context_host_compiler(context, current, flags, context_build_needs(context), &replacement);
+    Notes warnings = notes_take();
+    const Problem *found = problem ? problem : warnings.count ? warnings.at->problem : NULL;
+    if (found)
+        found_error(exam, found->id, found);
+    else
+        exam->compiler = replacement.compiler ? replacement.compiler : current;
 }

@@ -10,7 +10,14 @@ typedef struct {
     const char *machine; /* the processor it builds for; may be empty */
     Version version;
     Version glibc; /* whose headers it reads */
+    int library;   /* N of the libstdc++.so.6.0.N that it links with; 0 when unknown */
+    const char *stamp; /* changes when its files do */
 } Compiler;
+
+/* In the folder of each of the shim's C++ drivers, this link names the compiler behind it. */
+#define COMPILER_LINK ".compiler"
+/* NULL when `program` is no such driver. */
+const char *compiler_behind(const char *program);
 
 /* Asks the program what it is; the answer is cached. */
 Compiler *compiler_at(const char *program);
@@ -24,5 +31,7 @@ const char *compiler_c_driver(const Compiler *compiler);
 const char *compiler_cxx_driver(const Compiler *compiler);
 const char *compiler_title(const Compiler *compiler);
 
+/* N for a file that is, or links to, libstdc++.so.6.0.N; else 0. */
+int library_number(const char *path);
 /* From the output of `-dM -E`. */
 Compiler compiler_parse(const char *macros);

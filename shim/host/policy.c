@@ -3,19 +3,11 @@
 #include "shim/base/path.h"
 #include "shim/base/self.h"
 #include "shim/base/state.h"
+#include "shim/host/trial.h"
+
+#include <sys/param.h>
 
 enum { OLDEST_GCC = 5, OLDEST_FOR_PYTORCH = 9 };
-
-/* Pairs that pass the toolkit's own check and then fail in any real code. */
-static const struct {
-    Version first_cuda, last_cuda;
-    int gcc;
-    const char *symptom;
-} broken_pairs[] = {
-    {{11, 4}, {11, 5}, 11, "it cannot parse that gcc's <functional>"},
-};
-
-static const Version glibc_with_cospi = {2, 41};
 
 #if defined(__aarch64__)
 #define THIS_MACHINE "__aarch64__"
@@ -23,37 +15,44 @@ static const Version glibc_with_cospi = {2, 41};
 #define THIS_MACHINE "__x86_64__"
 #endif
 
-static const char *known_fault(int gcc, const Toolkit *toolkit)
+/* The newest gcc whose code each libstdc++.so.6.0.N can load. */
+static const struct {
+    int library, gcc;
+} libraries[] = {{1, OLDEST_FOR_PYTORCH}, {28, 10}, {29, 11}, {30, 12}, {32, 13}, {33, 14}, {34, 15}};
+
+static bool trips_over_functional(int gcc, const Toolkit *toolkit)
 {
-    for (size_t i = 0; i < LENGTH(broken_pairs); i++)
-        if (broken_pairs[i].gcc == gcc &&
-            version_compare(toolkit->version, broken_pairs[i].first_cuda) >= 0 &&
-            version_compare(toolkit->version, broken_pairs[i].last_cuda) <= 0)
-            return broken_pairs[i].symptom;
+    return gcc == 11 && toolkit->version.major == 11 && toolkit->version.minor <= 5;
+}
+
+/* The trial decides; the pairs that are known only give its error a better name. */
+static Problem *failed_trial(const Compiler *compiler, const Toolkit *toolkit, const char *error)
+{
+    const char *cuda = version_text(toolkit->version);
+    Problem *problem = problem_as("host-compiler", problem_new("CUDA %s cannot compile with %s", cuda, compiler_title(compiler)));
+    if (strstr(error, "/bits/mathcalls"))
+        problem = problem_as("glibc", problem_new("CUDA %s cannot read the headers of glibc %s, which %s uses", cuda, version_text(compiler->glibc), compiler->program));
+    return problem_detail(problem, "error", "%s", error);
+}
+
+Problem *compiler_objection(const Compiler *compiler, Needs needs)
+{
+    const Toolkit *toolkit = needs.toolkit;
+    if (!compiler || !compiler_works(compiler))
+        return problem_as("host-compiler", compiler ? problem_new("%s cannot compile C++", compiler->program) : problem_new("no C++ compiler is on PATH"));
+    int newest = same(compiler->family, "gcc") ? toolkit->newest_gcc : toolkit->newest_clang;
+    if (newest && compiler->version.major > newest)
+        return problem_as("host-compiler", problem_new("CUDA %s takes %s %d at most, and %s is %s", version_text(toolkit->version),
+                      compiler->family, newest, compiler->program, version_text(compiler->version)));
+    const char *error = trial_error(compiler, toolkit, needs.standard);
+    if (error)
+        return failed_trial(compiler, toolkit, error);
+    if (needs.library && compiler->library > needs.library)
+        return problem_as("libstdc++", problem_new("what %s builds may need libstdc++ 6.0.%d, and Python loads 6.0.%d", compiler_title(compiler), compiler->library, needs.library));
     return NULL;
 }
 
-const char *compiler_objection(const Compiler *compiler, const Toolkit *toolkit)
-{
-    if (!compiler_works(compiler))
-        return format("%s cannot compile C++", compiler->program);
-    bool is_gcc = same(compiler->family, "gcc");
-    int major = compiler->version.major;
-    int newest = is_gcc ? toolkit->newest_gcc : toolkit->newest_clang;
-    if (newest && major > newest)
-        return format("CUDA %s takes %s %d at most, and %s is %s", version_text(toolkit->version),
-                      compiler->family, newest, compiler->program, version_text(compiler->version));
-    if (toolkit->needs_old_glibc && version_compare(compiler->glibc, glibc_with_cospi) >= 0)
-        return format("CUDA %s cannot read the headers of glibc %s, which %s uses",
-                      version_text(toolkit->version), version_text(compiler->glibc),
-                      compiler->program);
-    const char *fault = is_gcc ? known_fault(major, toolkit) : NULL;
-    return fault ? format("CUDA %s is broken with gcc %d: %s", version_text(toolkit->version),
-                          major, fault)
-                 : NULL;
-}
-
-static Strings installed_drivers(const Toolkit *toolkit)
+Strings compiler_drivers(const Toolkit *toolkit)
 {
     Strings folders = path_folders(), programs = {0};
     strings_add_once(&folders, path_join(toolkit->root, "bin"));
@@ -66,7 +65,7 @@ static Strings installed_drivers(const Toolkit *toolkit)
         EACH (program, found)
             if (matches_any(path_name(*program), "g++ g++-[0-9]* g++[0-9]* *-conda*-g++ clang++ "
                                                  "clang++-[0-9]*") &&
-                is_program(*program) && !is_compiler_cache(*program))
+                is_program(*program) && !is_compiler_cache(*program) && !compiler_behind(*program))
                 PUSH(programs, *program);
     }
     return programs;
@@ -78,28 +77,34 @@ static int merit(const Compiler *compiler)
     return compiler->version.major + (same(compiler->family, "gcc") ? 1000 : 0);
 }
 
-Compiler *compiler_suited(const Toolkit *toolkit, const Compiler *like)
+Compiler *compiler_suited(Needs needs, const Compiler *like)
 {
     const char *machine = like && *like->machine ? like->machine : THIS_MACHINE;
-    Compiler *best = NULL;
-    Strings programs = installed_drivers(toolkit);
+    VECTOR(Compiler *) candidates = {0};
+    Strings programs = compiler_drivers(needs.toolkit);
     EACH (program, programs) {
         Compiler *compiler = compiler_at(*program);
-        if (compiler->version.major >= OLDEST_GCC && !compiler_objection(compiler, toolkit) &&
-            (!*compiler->machine || same(compiler->machine, machine)) &&
-            (!best || merit(compiler) > merit(best)))
-            best = compiler;
+        if (compiler->version.major >= OLDEST_GCC && (!*compiler->machine || same(compiler->machine, machine)))
+            PUSH(candidates, compiler);
     }
-    return best;
+    /* The best first, so that the fewest need a trial. */
+    for (;;) {
+        Compiler **best = NULL;
+        EACH (candidate, candidates)
+            if (*candidate && (!best || merit(*candidate) > merit(*best)))
+                best = candidate;
+        if (!best || !compiler_objection(*best, needs))
+            return best ? *best : NULL;
+        *best = NULL;
+    }
 }
 
-int compiler_wanted_gcc(const Toolkit *toolkit)
+int compiler_wanted_gcc(Needs needs)
 {
-    int gcc = toolkit->newest_gcc ? toolkit->newest_gcc : OLDEST_FOR_PYTORCH;
-    return known_fault(gcc, toolkit) ? gcc - 1 : gcc;
-}
-
-const char *compiler_install_hint(const Toolkit *toolkit)
-{
-    return CONCAT("nvcc-shim fetch --compiler ", version_text(toolkit->version));
+    int newest = needs.toolkit->newest_gcc, loadable = libraries[LENGTH(libraries) - 1].gcc;
+    for (size_t i = 0; i < LENGTH(libraries); i++)
+        if (needs.library >= libraries[i].library)
+            loadable = libraries[i].gcc;
+    int gcc = MAX(newest ? MIN(newest, loadable) : loadable, needs.standard >= 20 ? 11 : 0);
+    return trips_over_functional(gcc, needs.toolkit) ? gcc - 1 : gcc;
 }

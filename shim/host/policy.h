@@ -1,4 +1,4 @@
-/* Whether a toolkit accepts a host compiler, and which one would do. */
+/* The one policy: which host compilers suit a toolkit, a C++ standard and this libc. */
 #pragma once
 
 #include "shim/host/compiler.h"
@@ -6,11 +6,17 @@
 /* Where `nvcc-shim fetch` publishes host compilers, within the state folder. */
 #define FETCHED_COMPILERS "compilers"
 
-/* Why the toolkit cannot use it, or NULL. */
-const char *compiler_objection(const Compiler *compiler, const Toolkit *toolkit);
-/* The best installed one that builds for the same processor as `like`, which may be NULL. */
-Compiler *compiler_suited(const Toolkit *toolkit, const Compiler *like);
+typedef struct {
+    const Toolkit *toolkit;
+    int standard; /* such as 17; 0 for the compiler's default */
+    int library;  /* N of the libstdc++.so.6.0.N that will load the result; 0 when unknown */
+} Needs;
 
-/* The gcc release to install for a toolkit, and how. */
-int compiler_wanted_gcc(const Toolkit *toolkit);
-const char *compiler_install_hint(const Toolkit *toolkit);
+/* Why it does not suit, or NULL. The problem has an id and no fix. */
+Problem *compiler_objection(const Compiler *compiler, Needs needs);
+/* The C++ compilers that are installed. */
+Strings compiler_drivers(const Toolkit *toolkit);
+/* The best installed one that builds for the same processor as `like`, which may be NULL. */
+Compiler *compiler_suited(Needs needs, const Compiler *like);
+/* The gcc release to install. */
+int compiler_wanted_gcc(Needs needs);

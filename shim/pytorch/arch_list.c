@@ -17,7 +17,7 @@ static Problem *bad_item(const char *item, const char *why)
     problem_detail(problem, "why",
                    "it takes GPU compute capabilities such as '8.0;8.6;9.0+PTX'; "
                    "left unset, it is this machine's GPUs");
-    return problem_fix(problem, "unset " ARCH_LIST_VARIABLE);
+    return problem_fix(problem_as("arch-list", problem), "unset " ARCH_LIST_VARIABLE);
 }
 
 Problem *arch_list_repair(const char *typed, const Torch *torch, const char **repaired)
@@ -43,6 +43,17 @@ Problem *arch_list_repair(const char *typed, const Torch *torch, const char **re
     }
     *repaired = is_readable ? typed : join(items, ";");
     return NULL;
+}
+
+Archs arch_list_asked(const Torch *torch)
+{
+    Archs archs = {0};
+    Strings items = split(variable(ARCH_LIST_VARIABLE), "; ");
+    EACH (item, items) {
+        const char *named = torch_named_archs(torch, *item);
+        archs_parse(named ? named : *item, &archs);
+    }
+    return archs;
 }
 
 const char *arch_list_supply(const Settings *settings, const Torch *torch, const Toolkit *toolkit)

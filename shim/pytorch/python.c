@@ -16,6 +16,21 @@ static const char *library_name(const char *program)
                                                                                        : "python3*";
 }
 
+/* A line of a .pth file that is no code names another folder of packages. */
+static void add_named_in(Strings *folders, const char *site)
+{
+    Strings files = path_expand(site, "*.pth");
+    EACH (file, files) {
+        Strings lines = split(file_text(*file, MIB), "\r\n");
+        EACH (line, lines) {
+            bool is_path = **line != '#' && !matches_any(*line, "import[[:space:]]*");
+            const char *folder = is_path ? path_real(path_from(site, trim(*line))) : NULL;
+            if (folder)
+                strings_add_once(folders, folder);
+        }
+    }
+}
+
 static void add_prefix(Strings *folders, const char *prefix, const char *library)
 {
     Strings found = path_expand(prefix, CONCAT("local/lib*/", library, "/*-packages"));
@@ -24,8 +39,10 @@ static void add_prefix(Strings *folders, const char *prefix, const char *library
     EACH (folder, found) {
         /* lib64 and conda's lib/python3.1 are often links to the same place. */
         const char *real = path_real(*folder);
-        if (real)
-            strings_add_once(folders, real);
+        if (real && !strings_have(*folders, real)) {
+            PUSH(*folders, real);
+            add_named_in(folders, real);
+        }
     }
 }
 
@@ -59,19 +76,24 @@ Strings python_package_folders(const char *program)
 }
 
 /* /proc/PID/exe names the base Python; only argv[0] tells the venv. */
-Strings python_process_package_folders(const Process *process)
+const char *python_of_process(const Process *process)
 {
     Strings arguments = process_arguments(process);
-    const char *real = process_link(process, "exe"), *folder = process_link(process, "cwd");
+    const char *folder = process_link(process, "cwd");
     const char *program = arguments.at ? arguments.at[0] : "";
     if (strchr(program, '/'))
         program = path_from(folder ? folder : "/", program);
     else
         program = find_program_in(search_folders(process_variable(process, "PATH")), program);
-    program = program ? program : real;
+    return program ? program : process_link(process, "exe");
+}
+
+Strings python_process_package_folders(const Process *process)
+{
+    const char *program = python_of_process(process);
     if (!program)
         return (Strings){0};
-    return package_folders(program, real, process_variable(process, "PYTHONPATH"));
+    return package_folders(program, process_link(process, "exe"), process_variable(process, "PYTHONPATH"));
 }
 
 Strings python_pip_overlay(void)

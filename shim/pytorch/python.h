@@ -8,6 +8,7 @@
 
 /* The Python at `path`, which is a program or an environment's folder; else NULL. */
 const char *python_at(const char *path);
+const char *python_of_process(const Process *process);
 /* In import order. */
 Strings python_package_folders(const char *program);
 Strings python_process_package_folders(const Process *process);

@@ -177,3 +177,21 @@ bool torch_wraps_compilers(const Torch *torch)
     return after_marker(builder_source(torch), "TORCH_NO_COMPILER_WRAPPER") &&
            !variable("TORCH_NO_COMPILER_WRAPPER");
 }
+
+int torch_standard(const Torch *torch)
+{
+    const char *number = after_marker(builder_source(torch), "'-std=c++");
+    return number ? take_number(&number) : 0;
+}
+
+const char *torch_named_archs(const Torch *torch, const char *name)
+{
+    const char *list = after_marker(builder_source(torch), CONCAT("('", name, "', '"));
+    return list ? slice(list, strcspn(list, "'")) : NULL;
+}
+
+bool torch_compiles_with_cc(const Torch *torch)
+{
+    const char *source = file_text(path_join(torch_site(torch), "setuptools/_distutils/sysconfig.py"), MIB);
+    return source && !strstr(source, "compiler_so_cxx");
+}

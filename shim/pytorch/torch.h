@@ -42,3 +42,9 @@ Strings torch_known_archs(const Torch *torch);
 Strings torch_own_flags(const Torch *torch);
 /* Whether its builds put ccache or sccache in front of nvcc unasked. */
 bool torch_wraps_compilers(const Torch *torch);
+/* The C++ standard that it builds extensions with, such as 17; 0 when unknown. */
+int torch_standard(const Torch *torch);
+/* What a name such as Ampere stands for in its lists of architectures; else NULL. */
+const char *torch_named_archs(const Torch *torch, const char *name);
+/* Whether its setuptools is so old that without ninja it compiles C++ with CC. */
+bool torch_compiles_with_cc(const Torch *torch);

@@ -59,9 +59,9 @@ static void add_flags(Command *command, SettingList additions)
         command_append(command, added);
 }
 
-static void cap_threads(Command *command, const Settings *settings)
+void rewrite_threads(Command *command, const char *cap_text, const char *reason)
 {
-    const char *cap_text = settings_value(settings, KEY_THREADS), *digits = cap_text;
+    const char *digits = cap_text;
     int cap = take_number(&digits);
     EACH_ARGUMENT (argument, command) {
         digits = argument->flag.option->kind == OPTION_THREADS ? argument->flag.value : "";
@@ -71,8 +71,7 @@ static void cap_threads(Command *command, const Settings *settings)
             continue;
         const char *before = flag_text(argument->flag);
         command_set_value(command, argument, cap_text);
-        command_record(command, before, flag_text(argument->flag),
-                       settings_cite(settings, KEY_THREADS));
+        command_record(command, before, flag_text(argument->flag), reason);
     }
 }
 
@@ -84,7 +83,8 @@ void rewrite_flags(Command *command, const Settings *settings)
     if (is_cxx)
         return;
     if (!settings_are(settings, KEY_THREADS, "keep"))
-        cap_threads(command, settings);
+        rewrite_threads(command, settings_value(settings, KEY_THREADS),
+                        settings_cite(settings, KEY_THREADS));
     if (settings_are(settings, KEY_HALF_MACROS, "drop"))
         drop_half_macros(command, HALF_ALL, settings_cite(settings, KEY_HALF_MACROS));
 }

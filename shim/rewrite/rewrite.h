@@ -15,6 +15,8 @@ typedef struct {
 
 /* For nvcc `remove`, `add`, `threads` and `half_macros = drop`; for c++ `cxx_remove`, `cxx_add`. */
 void rewrite_flags(Command *command, const Settings *settings);
+/* Lowers --threads to this number. */
+void rewrite_threads(Command *command, const char *cap_text, const char *reason);
 
 /* Whether rewrite_targets could change or say anything; if not, the GPUs need not be looked for. */
 bool targets_need_work(const Command *command, const Toolkit *toolkit, const Settings *settings);

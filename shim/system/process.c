@@ -2,14 +2,12 @@
 
 #include "shim/base/file.h"
 #include "shim/base/path.h"
-#include "shim/base/state.h"
 
 #include <fcntl.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
-#define SHELLS "sh dash bash zsh ash"
-
-enum { MOST_ANCESTORS = 64, ANCESTOR_RECORDS = 16, START_TIME_FIELD = 19 };
+enum { MOST_ANCESTORS = 64, START_TIME_FIELD = 19 };
 
 static const char *proc_path(pid_t pid, const char *name)
 {
@@ -49,11 +47,11 @@ static pid_t read_status(pid_t pid, Process *process)
         return -1;
     *process = (Process){pid, slice(name, (size_t)(field - name))};
     field += 4;
-    pid_t parent = take_number(&field);
+    process->parent = take_number(&field);
     for (int i = 1; i < START_TIME_FIELD && field; i++)
         field = after_marker(field, " ");
     process->started = field ? slice(field, strspn(field, DIGITS)) : "";
-    return parent;
+    return process->parent;
 }
 
 static bool names_python(const char *name)
@@ -61,88 +59,90 @@ static bool names_python(const char *name)
     return after_prefix(name, "python") || after_prefix(name, "pypy");
 }
 
+bool process_is_shell(const Process *process)
+{
+    return matches_any(process->name, "sh dash bash zsh ash ksh fish csh tcsh");
+}
+
+bool process_is_runner(const Process *process)
+{
+    return matches_any(process->name, "make gmake ninja ninja-build samu cmake");
+}
+
 static void classify(Process *process)
 {
     process->is_uv = same(process->name, "uv");
     process->is_python = names_python(process->name);
-    if (process->is_uv || process->is_python || matches_any(process->name, SHELLS " make ninja"))
+    if (process->is_uv || process->is_python || process_is_shell(process) || process_is_runner(process))
         return;
     const char *program = process_link(process, "exe");
     process->is_python = program && names_python(path_name(program));
 }
 
-static const char *identity(const Process *process)
+static const char *host_name(void)
 {
-    return CONCAT(decimal((unsigned)process->pid), ".", process->started);
+    struct utsname host;
+    uname(&host);
+    return join(split(host.nodename, "/ "), "_");
+}
+
+const char *process_id(const Process *process)
+{
+    return format("%s %d %s", host_name(), process->pid, process->started);
+}
+
+const char *process_own_id(void)
+{
+    Process own;
+    return read_status(getpid(), &own) < 0 ? NULL : process_id(&own);
+}
+
+Life process_life(const char *id)
+{
+    Strings parts = split(id, " ");
+    if (parts.count == 3 && !same(parts.at[0], host_name()))
+        return LIFE_UNKNOWN;
+    Process process;
+    return parts.count == 3 && read_status(take_number(&parts.at[1]), &process) >= 0 && same(process.started, parts.at[2]) ? LIFE_RUNNING : LIFE_ENDED;
+}
+
+Processes process_all(void)
+{
+    Processes all = {0};
+    Strings names = folder_names("/proc");
+    EACH (name, names) {
+        Process process;
+        pid_t pid = take_number(name);
+        if (pid > 0 && pid != getpid() && read_status(pid, &process) >= 0)
+            PUSH(all, process);
+    }
+    return all;
 }
 
 /* sccache compiles in a server. The build stands above the client that waits in this folder. */
-static pid_t above_client_of(const Process *server, pid_t otherwise)
+static pid_t above_client_of(const Process *server)
 {
-    Strings names = folder_names("/proc");
-    EACH (name, names) {
-        const char *digits = *name;
-        Process other;
-        pid_t pid = take_number(&digits);
-        pid_t parent = pid > 0 && pid != server->pid ? read_status(pid, &other) : -1;
-        if (parent > 0 && parent != server->pid && same(other.name, server->name) &&
-            same(process_link(&other, "cwd"), working_folder()))
-            return parent;
-    }
-    return otherwise;
+    Processes all = process_all();
+    EACH (other, all)
+        if (other->pid != server->pid && other->parent != server->pid && same(other->name, server->name) &&
+            same(process_link(other, "cwd"), working_folder()))
+            return other->parent;
+    return server->parent;
 }
 
-/* The highest Python or uv; else the grandparent, since the parent is often a passing shell. */
-static const Process *last_of_interest(Processes ancestors)
-{
-    const Process *last = ancestors.at + (ancestors.count > 1);
-    EACH (process, ancestors)
-        if ((process->is_python || process->is_uv) && process > last)
-            last = process;
-    return last;
-}
-
-/*
- * Reading /proc is the largest cost of a call. A process never gains ancestors, so once nothing of
- * interest was found above one, later calls stop there.
- */
 Processes process_ancestors(void)
 {
     static Processes ancestors;
     if (ancestors.at)
         return ancestors;
     RESERVE(ancestors, 1);
-    const char *record = CONCAT("ancestors-", decimal((unsigned)getsid(0) % ANCESTOR_RECORDS));
-    Strings known_ends = cache_load(record);
     Process process;
-    for (pid_t pid = getppid(); pid > 0 && ancestors.count < MOST_ANCESTORS;) {
-        pid = read_status(pid, &process);
-        if (pid < 0)
-            break;
+    for (pid_t pid = getppid(); pid > 0 && ancestors.count < MOST_ANCESTORS && read_status(pid, &process) >= 0;) {
         classify(&process);
         PUSH(ancestors, process);
-        if (ancestors.count == 1 && same(process.name, "sccache"))
-            pid = above_client_of(&process, pid);
-        if (ancestors.count > 1 && strings_have(known_ends, identity(&process)))
-            return ancestors;
+        pid = ancestors.count == 1 && same(process.name, "sccache") ? above_client_of(&process) : process.parent;
     }
-    if (ancestors.count > 2)
-        cache_store(record, STRINGS(identity(last_of_interest(ancestors))));
     return ancestors;
-}
-
-const Process *process_python_caller(void)
-{
-    Processes ancestors = process_ancestors();
-    EACH (process, ancestors) {
-        if (process->is_python)
-            return process;
-        Strings arguments = process_arguments(process);
-        if (!matches_any(process->name, SHELLS) || arguments.count < 2 ||
-            !same(arguments.at[1], "-c"))
-            break;
-    }
-    return NULL;
 }
 
 Strings process_start_folders(void)
@@ -156,12 +156,6 @@ Strings process_start_folders(void)
             strings_add_once(&folders, folder);
     }
     return folders;
-}
-
-const char *process_start_time(pid_t pid)
-{
-    Process process;
-    return read_status(pid, &process) < 0 ? NULL : process.started;
 }
 
 const char *process_link(const Process *process, const char *name)
@@ -194,17 +188,4 @@ const char *process_mapped_file(const Process *process, const char *suffix)
     const char *line = memrchr(maps, '\n', (size_t)(end - maps));
     const char *path = strchr(line ? line : maps, '/');
     return path && path < end ? slice(path, (size_t)(end - path)) : NULL;
-}
-
-/* pip and build run _in_process.py; uv, and pip for a legacy setup.py, pass a script with -c. */
-bool process_is_build(const Process *process)
-{
-    Strings arguments = process_arguments(process);
-    EACH (argument, arguments) {
-        bool is_script = argument != arguments.at && same(argument[-1], "-c");
-        if (is_script ? strstr(*argument, "setup.py") || strstr(*argument, "backend.")
-                      : matches_any(path_name(*argument), "setup*.py _in_process.py"))
-            return true;
-    }
-    return false;
 }

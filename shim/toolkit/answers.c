@@ -80,8 +80,3 @@ void answer_host_limits(Toolkit *toolkit, const char *header)
         if (version_compare(toolkit->version, gcc_limits[i].from) >= 0)
             toolkit->newest_gcc = gcc_limits[i].newest_gcc;
 }
-
-bool answer_needs_old_glibc(Version version, const char *header)
-{
-    return header ? strstr(header, " cospi(double x);") != NULL : version.major < 13;
-}

@@ -12,5 +12,3 @@ Version answer_header_version(const char *header);
 Archs answer_targets(Version version, const char *help, const char *listed);
 /* From crt/host_config.h, which may be NULL. Sets `newest_gcc` and `newest_clang`. */
 void answer_host_limits(Toolkit *toolkit, const char *header);
-/* From crt/math_functions.h, which may be NULL, and which some distributions have patched. */
-bool answer_needs_old_glibc(Version version, const char *header);

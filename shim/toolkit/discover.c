@@ -169,17 +169,3 @@ Toolkits discover_toolkits(Strings search, const char *site_packages)
     }
     return toolkits;
 }
-
-const char *discover_inputs(Strings search, const char *site_packages)
-{
-    Strings inputs = STRINGS(join(search, ":"));
-    if (!strings_have(search, "default"))
-        return digest(inputs);
-    const char *path = variable("PATH");
-    strings_extend(&inputs, STRINGS(path ? path : "", site_packages ? site_packages : ""));
-    for (const Place *place = places; place < places + LENGTH(places); place++) {
-        const char *value = place->variable ? variable(place->variable) : NULL;
-        PUSH(inputs, value ? value : "");
-    }
-    return digest(inputs);
-}

@@ -15,8 +15,6 @@ typedef VECTOR(Toolkit *) Toolkits;
  * `site_packages`, which may be NULL, is the Python environment of the build.
  */
 Toolkits discover_toolkits(Strings search, const char *site_packages);
-/* Changes when discover_toolkits would be given other places to look. */
-const char *discover_inputs(Strings search, const char *site_packages);
 
 /* The real nvcc of a toolkit's folder, a view, or an nvcc of any kind; NULL when there is none. */
 const char *discover_nvcc_at(const char *path);

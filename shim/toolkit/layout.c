@@ -105,10 +105,14 @@ static void add_entries(Strings *paths, const char *folder, const char *patterns
             PUSH(*paths, path_join(folder, *name));
 }
 
+bool layout_is_shared(const char *root)
+{
+    return ends_with(root, "/usr") || same(root, "/usr/local") || path_exists(path_join(root, "conda-meta"));
+}
+
 static bool shares_its_root(const Toolkit *toolkit)
 {
-    return toolkit->layout->in_system_folders || same(toolkit->root, "/usr") ||
-           same(toolkit->root, "/usr/local") || path_exists(path_join(toolkit->root, "conda-meta"));
+    return toolkit->layout->in_system_folders || layout_is_shared(toolkit->root);
 }
 
 /* The HPC SDK keeps cuBLAS and its kin in REL/math_libs/X.Y, beside REL/cuda/X.Y. */
@@ -158,13 +162,26 @@ static bool has_own_runtime(const Toolkit *toolkit, const char *soname)
     return real && (after_prefix(path_name(real), soname) || ends_with(real, ".so"));
 }
 
+static bool has_header(const Toolkit *toolkit, const char *name)
+{
+    return path_exists(path_join(toolkit->include, name)) || path_exists(path_join(math_folder(toolkit, "include"), name));
+}
+
+int layout_completeness(const Toolkit *toolkit)
+{
+    bool has_stub = false;
+    Strings folders = split(toolkit->layout->libraries, " ");
+    EACH (folder, folders)
+        has_stub |= path_exists(CONCAT(toolkit->root, "/", *folder, "/stubs/libcuda.so"));
+    return 4 * !layout_missing_part(toolkit) + has_stub + has_header(toolkit, "curand.h") + has_header(toolkit, "cuda_profiler_api.h");
+}
+
 const char *layout_missing_part(const Toolkit *toolkit)
 {
-    static const char *const needed[] = {"cusparse.h", "cublas_v2.h", "cusolverDn.h"};
-    for (size_t i = 0; i < LENGTH(needed); i++)
-        if (!path_exists(path_join(toolkit->include, needed[i])) &&
-            !path_exists(path_join(math_folder(toolkit, "include"), needed[i])))
-            return needed[i];
+    Strings needed = split(PYTORCH_NEEDS, " ");
+    EACH (header, needed)
+        if (!has_header(toolkit, *header))
+            return *header;
     const char *soname = CONCAT("libcudart.so.", decimal((unsigned)toolkit->version.major));
     return has_own_runtime(toolkit, soname) ? NULL : soname;
 }

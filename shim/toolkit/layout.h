@@ -20,10 +20,16 @@ const char *layout_target_folder(const Toolkit *toolkit);
  */
 bool layout_needs_view(const Toolkit *toolkit);
 
+/* Whether the folder holds other software too, as /usr and conda's environments do. */
+bool layout_is_shared(const char *root);
+
 /* The paths of its entries that are CUDA's own; where names repeat, the first counts. */
 Strings layout_headers(const Toolkit *toolkit);
 Strings layout_libraries(const Toolkit *toolkit);
 Strings layout_tools(const Toolkit *toolkit);
 
+#define PYTORCH_NEEDS "cusparse.h cublas_v2.h cusolverDn.h"
+/* Higher for a toolkit with more of what extensions use. */
+int layout_completeness(const Toolkit *toolkit);
 /* The first header or library that a PyTorch extension needs and this toolkit lacks, or NULL. */
 const char *layout_missing_part(const Toolkit *toolkit);

@@ -11,7 +11,7 @@
 #define LIMITS_HEADER "crt/host_config.h"
 #define MATH_HEADER "crt/math_functions.h"
 
-enum { STAMP, LAYOUT, VERSION, TARGETS, NEWEST_GCC, NEWEST_CLANG, OLD_GLIBC, IS_SCRIPT, FIELDS };
+enum { STAMP, LAYOUT, VERSION, TARGETS, NEWEST_GCC, NEWEST_CLANG, IS_SCRIPT, FIELDS };
 
 Version headers_version(const char *include)
 {
@@ -68,7 +68,6 @@ static bool load_facts(Toolkit *toolkit)
     loaded.version = version_at(fields.at[VERSION]);
     loaded.newest_gcc = number_in(fields.at[NEWEST_GCC]);
     loaded.newest_clang = number_in(fields.at[NEWEST_CLANG]);
-    loaded.needs_old_glibc = number_in(fields.at[OLD_GLIBC]);
     loaded.is_script = number_in(fields.at[IS_SCRIPT]);
     Strings names = split(fields.at[TARGETS], " ");
     EACH (name, names)
@@ -88,7 +87,7 @@ static void store_facts(const Toolkit *toolkit)
                 STRINGS(toolkit->stamp, decimal((unsigned)layout_number(toolkit)),
                         version_text(toolkit->version), join(names, " "),
                         decimal((unsigned)toolkit->newest_gcc),
-                        decimal((unsigned)toolkit->newest_clang), decimal(toolkit->needs_old_glibc),
+                        decimal((unsigned)toolkit->newest_clang),
                         decimal(toolkit->is_script)));
 }
 
@@ -98,11 +97,20 @@ const char *visited_with(const char *script)
     return CONCAT(VISITED_VARIABLE, "=", earlier ? earlier : "", digest(STRINGS(script)), ":");
 }
 
+Strings toolkit_probe_variables(const Toolkit *toolkit)
+{
+    return STRINGS("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_SHIM_DISABLE=1", visited_with(toolkit->nvcc));
+}
+
 static Outcome ask(const Toolkit *toolkit, const char *question)
 {
-    return child_probe(STRINGS(toolkit->nvcc, question),
-                       STRINGS("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_SHIM_DISABLE=1",
-                               visited_with(toolkit->nvcc)));
+    return child_probe(STRINGS(toolkit->nvcc, question), toolkit_probe_variables(toolkit));
+}
+
+static const char *mixed(Toolkit *toolkit, Version own, const char *part, Version other)
+{
+    toolkit->is_mixed = true;
+    return format("it is mixed: nvcc is %s but %s %s", version_text(own), part, version_text(other));
 }
 
 /* cicc answers no question, but holds the line with which it signs its PTX. */
@@ -124,8 +132,7 @@ static const char *probe(Toolkit *toolkit)
     if (!own.major)
         return "its nvcc --version names no release";
     if (version_compare(own, toolkit->version) != 0)
-        return format("it is mixed: nvcc is %s but the headers are %s", version_text(own),
-                      version_text(toolkit->version));
+        return mixed(toolkit, own, "the headers are", toolkit->version);
 
     /* A newer ptxas reads what this nvcc makes, and some projects put one here on purpose. */
     const char *ptxas = ptxas_of(toolkit);
@@ -134,13 +141,11 @@ static const char *probe(Toolkit *toolkit)
             ? answer_version(child_probe(STRINGS(ptxas, "--version"), (Strings){0}).text)
             : own;
     if (assembler.major && version_compare(assembler, own) < 0)
-        return format("it is mixed: nvcc is %s but ptxas is %s", version_text(own),
-                      version_text(assembler));
+        return mixed(toolkit, own, "ptxas is", assembler);
     /* pip pairs any nvidia-nvvm with any nvidia-cuda-nvcc, and ptxas reads no PTX newer than it. */
     Version cicc = cicc_release(toolkit);
     if (cicc.major && version_compare(cicc, assembler.major ? assembler : own) > 0)
-        return format("it is mixed: nvcc is %s but cicc (nvvm) is %s", version_text(own),
-                      version_text(cicc));
+        return mixed(toolkit, own, "cicc (nvvm) is", cicc);
 
     Outcome help = ask(toolkit, "--help"), listed = ask(toolkit, "--list-gpu-code");
     if (!listed.succeeded && !outcome_was_cut_short(&listed))
@@ -150,8 +155,6 @@ static const char *probe(Toolkit *toolkit)
         return format("its nvcc does not list its targets: %s", outcome_text(lost));
     toolkit->targets = answer_targets(own, help.text, listed.succeeded ? listed.text : "");
     answer_host_limits(toolkit, file_text(path_join(toolkit->include, LIMITS_HEADER), MIB));
-    toolkit->needs_old_glibc = answer_needs_old_glibc(
-        own, file_text(path_join(toolkit->include, MATH_HEADER), 4 * (size_t)MIB));
     toolkit->is_script = program_kind(toolkit->nvcc) == PROGRAM_SCRIPT;
     return NULL;
 }

@@ -17,6 +17,7 @@ typedef struct {
     const char *include;
     const Layout *layout;
     const char *defect; /* why it cannot compile, or NULL */
+    bool is_mixed;      /* that defect is parts of two releases */
     Version version;    /* its headers' until it is asked, and then its own */
 
     /* Known once it is asked. */
@@ -24,7 +25,6 @@ typedef struct {
     const char *stamp; /* changes when its files do */
     Archs targets;
     int newest_gcc, newest_clang; /* 0 when it states no limit */
-    bool needs_old_glibc;         /* its cospi and sinpi clash with those of glibc 2.41 */
 } Toolkit;
 
 /* The release of the CUDA headers in a folder; none when it has none. */
@@ -44,3 +44,5 @@ const char *toolkit_title(const Toolkit *toolkit);
 /* The environment for running a script named nvcc: it tells a shim behind it not to come back. */
 #define VISITED_VARIABLE "_NVCC_SHIM_VISITED"
 const char *visited_with(const char *script);
+/* The changes to the environment for running its nvcc on nothing but the words given. */
+Strings toolkit_probe_variables(const Toolkit *toolkit);

@@ -2,7 +2,7 @@ import json
 import shutil
 
 import pytest
-from machine import SITE, fake_torch, quote, script, write
+from machine import SITE, failing_trial, fake_torch, quote, script, write
 
 
 @pytest.fixture
@@ -76,7 +76,12 @@ def too_new(gcc, glibc):
     def fault(machine, venv):
         machine.only_fake_compilers()
         machine.compiler("gcc", gcc, glibc=glibc)
-        machine.conda(machine.compiler("g++", 13, machine.root / "gcc/bin", glibc=28).parent.parent)
+        machine.env["FAKE_TRIAL"] = failing_trial("gcc", "/bits/mathcalls.h(79): error: cospi")
+        machine.conda(
+            machine.compiler(
+                "x86_64-conda-linux-gnu-g++", 12, machine.root / "gcc/bin", glibc=28
+            ).parent.parent
+        )
 
     return fault
 

@@ -227,6 +227,7 @@ def test_a_signal_stops_the_compiler(machine, build, macros, number):
 def test_ctrl_c_on_a_terminal_stops_the_compiler(machine, build, macros):
     terminal, own_end = pty.openpty()
     restore = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    restore["start_new_session"] = False
     shim = machine.start(
         "setsid", "--ctty", "nvcc", *macros, FAKE_NVCC=SLEEP, options={"stdin": own_end, **restore}
     )

@@ -1,4 +1,5 @@
 import pytest
+from machine import failing_trial
 
 
 @pytest.fixture(autouse=True)
@@ -25,8 +26,8 @@ def test_the_newest_suitable_gcc_is_used_for_pytorchs_check_too(machine):
     machine.compiler("gcc-13", 13)
     call = machine.compile()
     assert ccbins(call) == ["g++-13"] and "takes gcc 13 at most" in call.stderr
-    env = machine.shim("env").stdout
-    assert f"CXX={machine.bin}/g++-13;" in env and f"CC={machine.bin}/gcc-13;" in env
+    chosen = machine.shim("run", "--", "sh", "-c", 'echo $CC; "$CXX" -dM').stdout
+    assert chosen.startswith(f"{machine.bin}/gcc-13\n#define __GNUC__ 13\n")
 
 
 def test_a_gcc_without_its_cxx_front_end_is_neither_chosen_nor_kept(machine):
@@ -40,7 +41,12 @@ def test_a_broken_pair_is_avoided(machine):
     machine.toolkit("11.5")
     machine.compiler("gcc", 11)
     machine.compiler("g++-10", 10)
-    assert ccbins(machine.compile(NVCC_SHIM_CUDA="11.5")) == ["g++-10"]
+    machine.env |= {"NVCC_SHIM_CUDA": "11.5", "FAKE_TRIAL": failing_trial("gcc|g++-11")}
+    assert ccbins(machine.compile()) == ["g++-10"]
+    cold = machine.probes()
+    assert ccbins(machine.compile()) == ["g++-10"] and machine.probes() == cold
+    machine.compiler("gcc", 9)
+    assert ccbins(machine.compile(FAKE_TRIAL=None)) == []
 
 
 def test_exactly_one_ccbin_reaches_nvcc(machine):

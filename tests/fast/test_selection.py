@@ -239,7 +239,7 @@ def test_the_headers_of_another_toolkit_are_not_mixed_in_silently(machine):
     include = {version: f"-I{root}/include" for version, root in roots.items()}
     machine.rc("cuda = 12.6")
     assert "headers of 13.0" in machine.refusal(include["13.0"], "a.cu")
-    assert "headers of 12.1" in machine.compile(include["12.1"], "a.cu").stderr
+    assert "headers of 12.1" in machine.refusal(include["12.1"], "a.cu")
     assert machine.compile(include["12.6"], include["13.0"], "a.cu").stderr == ""
 
 

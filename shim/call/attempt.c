@@ -1,0 +1,63 @@
+#include "shim/call/attempt.h"
+
+#include "shim/base/terminal.h"
+#include "shim/call/announce.h"
+#include "shim/call/process.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static noreturn void cannot_start(const Call *call, const char *program, int error)
+{
+    refuse_on(call, problem_fix(problem_new("cannot run %s: %s", program, strerror(error)), "nvcc-shim doctor"));
+    abort();
+}
+
+void become_compiler(const Call *call)
+{
+    Child child = call_child_to_start(call, call->command);
+    child_exec(&child);
+    cannot_start(call, child.program, errno);
+}
+
+/* ninja gives both the same pipe; one capture then keeps their order. */
+static bool streams_are_one(void)
+{
+    struct stat output, errors;
+    return fstat(STDOUT_FILENO, &output) == 0 && fstat(STDERR_FILENO, &errors) == 0 &&
+           output.st_dev == errors.st_dev && output.st_ino == errors.st_ino;
+}
+
+Attempt attempt_run(const Call *call, const Command *command)
+{
+    Child child = call_child_to_start(call, command);
+    int errors = capture_open(), output = streams_are_one() ? errors : capture_open();
+    if (errors < 0 || output < 0)
+        become_compiler(call);
+    Terminal terminal = terminal_into(errors);
+    child.errors = terminal.descriptor;
+    child.output = output == errors ? terminal.descriptor : output;
+    Attempt attempt = {child_run(&child)};
+    terminal_close(terminal);
+    if (attempt.outcome.error)
+        cannot_start(call, child.program, attempt.outcome.error);
+    attempt.errors = capture_read(errors);
+    close(errors);
+    if (output != errors) {
+        attempt.output = capture_read(output);
+        close(output);
+    }
+    return attempt;
+}
+
+bool attempt_was_stopped(const Attempt *attempt)
+{
+    return attempt->outcome.signal || outcome_was_cut_short(&attempt->outcome);
+}
+
+void attempt_show(const Attempt *attempt)
+{
+    write_all(STDOUT_FILENO, attempt->output.at, attempt->output.count);
+    write_all(STDERR_FILENO, attempt->errors.at, attempt->errors.count);
+}

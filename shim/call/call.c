@@ -1,0 +1,160 @@
+#include "shim/call/call.h"
+
+#include "shim/base/path.h"
+#include "shim/call/folders.h"
+#include "shim/call/host.h"
+#include "shim/call/process.h"
+#include "shim/call/targets.h"
+#include "shim/context/cache.h"
+#include "shim/context/jobs.h"
+#include "shim/rewrite/rewrite.h"
+#include "shim/system/build.h"
+
+/* C++ that has nothing to do with CUDA is compiled whatever is wrong with the toolkit. */
+static Problem *decide_cxx(Call *call, Behind behind, Problem *problem)
+{
+    call->compiler = behind.compiler;
+    if (!problem || cuda_folders_named(call->command, NULL).count)
+        return problem;
+    call->context.selection = (Selection){0};
+    return NULL;
+}
+
+Problem *call_decide(Call *call, Question question, Behind behind, Strings arguments)
+{
+    *call = (Call){.command = NEW(Command), .launcher = behind.launcher};
+    Problem *unreadable =
+        command_read_for(behind.compiler ? DRIVER_CXX : DRIVER_NVCC, call->command, arguments);
+    question.command = call->command;
+    Problem *problem = context_resolve(&call->context, question);
+    if (!problem && !context_is_disabled(&call->context))
+        problem = unreadable;
+    if (behind.compiler)
+        return decide_cxx(call, behind, problem);
+    call->compiler = call->context.selection.program;
+    if (!problem && !call->compiler)
+        return problem_fix(problem_new("the shim is disabled, and no other nvcc is on PATH"),
+                           "undo %s", settings_cite(&call->context.settings, KEY_DISABLE));
+    if (!problem && !call->context.selection.toolkit)
+        note(DECISION, "%s runs unchanged: the toolkit behind it is unknown", call->compiler);
+    return problem;
+}
+
+static bool is_stream(const char *path)
+{
+    struct stat status;
+    return same(path, "-") || after_prefix(path, "/proc/") ||
+           (after_prefix(path, "/dev/") && !same(path, "/dev/null") &&
+            !after_prefix(path, "/dev/shm/")) ||
+           (stat(path, &status) == 0 && S_ISFIFO(status.st_mode));
+}
+
+static bool has_source(const Command *command, const char *patterns)
+{
+    EACH_ARGUMENT (argument, command)
+        if (argument->flag.option->kind == OPTION_INPUT &&
+            matches_any(argument->flag.word, patterns))
+            return true;
+    return false;
+}
+
+/* A build system's test of what compiles must get the true answer. */
+static bool is_feature_test(const Command *command)
+{
+    const char *folder = working_folder();
+    return has_source(command, "conftest.* */meson-private/*") ||
+           (folder && matches_any(folder, "*/CMakeTmp */CMakeScratch/* */meson-private/*"));
+}
+
+static bool can_run_twice(const Command *command)
+{
+    if (command_has(command, OPTION_RUN) || command_has(command, OPTION_PREPROCESS) ||
+        command_is_probe(command))
+        return false;
+    EACH_ARGUMENT (argument, command) {
+        OptionKind kind = argument->flag.option->kind;
+        if ((kind == OPTION_INPUT || kind == OPTION_OUTPUT) && is_stream(argument->flag.value))
+            return false;
+    }
+    return !is_feature_test(command) &&
+           (command_has(command, OPTION_LANGUAGE) || has_source(command, "*.cu " CXX_SOURCES));
+}
+
+static Problem *settle_launcher(Call *call)
+{
+    Command *command = call->command;
+    if (!command_has(command, OPTION_COMPILE) || command_is_probe(command)) {
+        call->launcher = NULL;
+        return NULL;
+    }
+    const char *in_front = unchecked_cache_in_front(), *launcher;
+    if (in_front)
+        note(NOTICE,
+             "%s runs in front of the shim, and will return stale objects once a setting or the "
+             "toolkit changes; fix: %s",
+             in_front, build_under_run(""));
+    Problem *problem = launcher_find(&call->context.settings, &launcher);
+    call->launcher = launcher ? launcher : call->launcher;
+    /* A cache's key is true only if it sees every flag. */
+    if (call->launcher && command->driver == DRIVER_NVCC &&
+        (variable("NVCC_PREPEND_FLAGS") || variable("NVCC_APPEND_FLAGS")))
+        command_inline_variables(command);
+    if (call->launcher)
+        command_inline_files(command);
+    if (call->launcher && is_too_long(command_words(command)))
+        call->launcher = NULL;
+    return problem;
+}
+
+static bool asks_for_changes(const Settings *settings, Driver driver)
+{
+    if (driver == DRIVER_CXX)
+        return settings->cxx_add.count || settings->cxx_remove.count;
+    return settings->add.count || settings->remove.count || settings->chosen[KEY_ARCH] ||
+           settings->chosen[KEY_MIN_ARCH] || settings->chosen[KEY_HALF_MACROS] ||
+           settings->chosen[KEY_THREADS];
+}
+
+/* Behind a wrapper script the shim may come by a second time, and as CC it meets C too. */
+static bool takes_flags(const Command *command)
+{
+    if (command->driver == DRIVER_NVCC)
+        return !variable(REWRITTEN_VARIABLE);
+    return !command_has(command, OPTION_COMPILE) || has_source(command, CXX_SOURCES);
+}
+
+Problem *call_rewrite(Call *call)
+{
+    Command *command = call->command;
+    const Settings *settings = &call->context.settings;
+    const Toolkit *toolkit = call->context.selection.toolkit;
+    if (!toolkit || context_is_disabled(&call->context) || command_is_query(command) ||
+        !command->original.count)
+        return NULL;
+    Problem *problem = command_reread_for(command, toolkit->version.major);
+    if (problem)
+        return problem;
+    if (command->opaque) {
+        note(asks_for_changes(settings, command->driver) ? NOTICE : DECISION,
+             "the flags go to the compiler unchanged: some are malformed, or in a file that cannot "
+             "be read");
+        return NULL;
+    }
+    if (takes_flags(command))
+        rewrite_flags(command, settings);
+    problem = agree_with_folders(call);
+    problem = problem ? problem : settle_launcher(call);
+    if (command->driver == DRIVER_NVCC) {
+        if (variable(THREADS_VARIABLE) && !settings->chosen[KEY_THREADS])
+            rewrite_threads(command, variable(THREADS_VARIABLE),
+                            CONCAT("each thread takes as much as a job, and ",
+                                   settings_cite(settings, KEY_MEMORY), " allows no more"));
+        problem = problem ? problem : settle_targets(call);
+        problem = problem ? problem : settle_host_compiler(call, command);
+    }
+    call->may_retry =
+        can_run_twice(command) &&
+        (settings_are(settings, KEY_CURES, "auto") ||
+         (settings_are(settings, KEY_HALF_MACROS, "auto") && has_half_macros(command)));
+    return problem;
+}

@@ -1,0 +1,69 @@
+#include "shim/call/targets.h"
+
+#include "shim/pytorch/arch_list.h"
+#include "shim/rewrite/rewrite.h"
+#include "shim/system/gpu.h"
+
+static TargetFacts target_facts(const Context *context)
+{
+    const Settings *settings = &context->settings;
+    TargetFacts facts = {context->selection.toolkit, settings};
+    bool native = settings_are(settings, KEY_ARCH, "native");
+    bool local = settings_are(settings, KEY_GPUS, "auto");
+    Machine machine = native || local ? machine_detect(facts.toolkit->root) : (Machine){0};
+    if (local) {
+        facts.gpus = machine_archs(&machine);
+        facts.driver_reads = machine.newest_cuda;
+    } else {
+        archs_parse(settings_value(settings, KEY_GPUS), &facts.gpus);
+    }
+    if (native)
+        facts.only = machine_archs(&machine);
+    else
+        archs_parse(settings_value(settings, KEY_ARCH), &facts.only);
+    if (native && !facts.only.count)
+        note(NOTICE, "no GPU was found, so %s changes nothing", settings_cite(settings, KEY_ARCH));
+    return facts;
+}
+
+/* PyTorch adds no target when any flag holds the letters "arch", as -I/home/me/research does. */
+static bool torch_left_targets_out(const Call *call)
+{
+    const Command *command = call->command;
+    const Torch *torch = call->context.torch;
+    if (!torch || torch->role != TORCH_INCLUDED || command_has(command, OPTION_GENCODE) || command_has(command, OPTION_ARCH))
+        return false;
+    bool is_extension = false, misleads = false;
+    EACH (word, command->original) {
+        is_extension |= after_prefix(*word, "-DTORCH_EXTENSION_NAME=") != NULL;
+        misleads |= strstr(*word, "arch") != NULL;
+    }
+    return is_extension && misleads;
+}
+
+static void supply_torchs_targets(Call *call)
+{
+    Archs archs = arch_list_asked(call->context.torch);
+    if (!archs.count) {
+        Machine machine = machine_detect(call->context.selection.toolkit->root);
+        archs = machine_archs(&machine);
+        Arch *newest = archs.at;
+        EACH (arch, archs)
+            newest = arch->number > newest->number ? arch : newest;
+        if (newest)
+            newest->ptx = true;
+    }
+    if (archs.count)
+        rewrite_missing_targets(call->command, archs, "PyTorch took a flag that holds 'arch' for a target, and so gave none");
+}
+
+Problem *settle_targets(Call *call)
+{
+    const Context *context = &call->context;
+    if (!settings_are(&context->settings, KEY_GENCODE, "keep") && torch_left_targets_out(call))
+        supply_torchs_targets(call);
+    if (!targets_need_work(call->command, context->selection.toolkit, &context->settings))
+        return NULL;
+    TargetFacts facts = target_facts(context);
+    return rewrite_targets(call->command, &facts);
+}

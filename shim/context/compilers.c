@@ -1,0 +1,101 @@
+#include "shim/context/compilers.h"
+
+#include "shim/base/path.h"
+#include "shim/base/self.h"
+#include "shim/context/cache.h"
+#include "shim/context/host.h"
+#include "shim/context/variables.h"
+#include "shim/cuda_root/programs.h"
+
+/* CXX can be a command, such as "ccache g++ -m64". */
+typedef struct {
+    const char *launcher, *name;
+    Strings flags;
+} CompilerCommand;
+
+static CompilerCommand read_command(const char *text)
+{
+    Strings words = is_program(text) ? STRINGS(text) : split(text, " ");
+    CompilerCommand command = {.name = text};
+    size_t next = words.count > 1 && matches_any(path_name(words.at[0]), "ccache sccache distcc");
+    if (next)
+        command.launcher = find_program(words.at[0]);
+    if (words.at) {
+        command.name = words.at[next];
+        command.flags = strings_from(words.at + next + 1);
+    }
+    /* Through a folder of links, a cache runs under the compiler's name. */
+    const char *program = find_program(command.name);
+    if (program && is_compiler_cache(program))
+        command.launcher = path_real(program);
+    else if (program && !command.launcher)
+        command.launcher = cxx_driver_behind(program).launcher;
+    return command;
+}
+
+/* The user's cache goes behind the driver, where it sees the command that really runs. */
+static Problem *stand_in_front(const char *variable_name, CompilerCommand command, const char *compiler, const char *view)
+{
+    const char *driver;
+    Problem *problem = cxx_driver_place(view, (Behind){compiler, command.launcher}, &driver);
+    if (problem)
+        return problem;
+    /* PyTorch judges a compiler as clang only when CXX starts with that word. */
+    if (after_prefix(command.name, "clang") && same(command.name, path_name(driver))) {
+        Strings folders = path_folders();
+        folders.at[0] = CONCAT(folders.at[0], ":", path_parent(driver));
+        variable_set("PATH", join(folders, ":"));
+        driver = command.name;
+    }
+    variable_lend(variable_name, CONCAT(driver, command.flags.count ? " " : NULL, join(command.flags, " ")));
+    return NULL;
+}
+
+static Problem *settle_cc(const Context *context, const Compiler *replacement, const char *view)
+{
+    if (replacement && !strstr(path_name(compiler_c_driver(replacement)), "++"))
+        variable_lend("CC", compiler_c_driver(replacement));
+    if (!context_lender(context) || !torch_compiles_with_cc(context->torch))
+        return NULL;
+    bool is_idle = !variable("CC");
+    CompilerCommand command = read_command(is_idle ? "gcc" : variable("CC"));
+    const Compiler *compiler = compiler_named(command.name);
+    Problem *problem = compiler ? stand_in_front("CC", command, compiler->program, view) : NULL;
+    if (compiler && !problem && is_idle)
+        variable_lend(IDLE_CC_VARIABLE, variable("CC"));
+    return problem;
+}
+
+/* The newest PyTorch puts a cache in front of each compiler; behind the shim it serves as well. */
+static Problem *settle_launcher(const Context *context)
+{
+    const char *launcher;
+    Problem *problem = launcher_find(&context->settings, &launcher);
+    const char *unasked = find_program("ccache") ? "ccache" : find_program("sccache") ? "sccache" : NULL;
+    if (unasked && context->torch && torch_wraps_compilers(context->torch)) {
+        variable_lend("TORCH_NO_COMPILER_WRAPPER", "1");
+        if (!context->settings.chosen[KEY_LAUNCHER])
+            variable_lend(key_variable(&keys[KEY_LAUNCHER]), unasked);
+    }
+    if (launcher)
+        variables_put(launcher_variables());
+    return problem;
+}
+
+/* PyTorch checks CXX against the toolkit in Python, before any nvcc can step in. */
+Problem *compilers_apply(const Context *context, const char *view)
+{
+    CompilerCommand command = read_command(variable("CXX") ? variable("CXX") : "c++");
+    const Compiler *current = compiler_named(command.name);
+    Replacement replacement;
+    Problem *problem = context_host_compiler(context, current, context_standing_flags(context), context_build_needs(context), &replacement);
+    if (problem || (problem = settle_launcher(context)))
+        return problem;
+    const Compiler *chosen = replacement.compiler;
+    if (chosen)
+        note(NOTICE, "CXX is now %s: %s", compiler_cxx_driver(chosen), replacement.reason);
+    const char *compiler = chosen ? compiler_cxx_driver(chosen) : current ? current->program : NULL;
+    if (compiler && (problem = stand_in_front("CXX", command, compiler, view)))
+        return problem;
+    return settle_cc(context, chosen, view);
+}

@@ -1,0 +1,10 @@
+/* CXX and CC for a whole build: the shim's C++ driver, in front of a compiler that suits. */
+#pragma once
+
+#include "shim/context/context.h"
+
+/* Holds CC when that is set only for setuptools' sake, so nvcc must not take it for its -ccbin. */
+#define IDLE_CC_VARIABLE "_NVCC_SHIM_IDLE_CC"
+
+/* Sets them in this process, through variables.h. */
+Problem *compilers_apply(const Context *context, const char *view);

@@ -1,0 +1,188 @@
+#include "shim/context/context.h"
+
+#include "shim/base/child.h"
+#include "shim/base/path.h"
+#include "shim/base/self.h"
+#include "shim/context/objections.h"
+#include "shim/cuda_root/door.h"
+#include "shim/cuda_root/view.h"
+#include "shim/pytorch/installer.h"
+#include "shim/system/build.h"
+#include "shim/toolkit/layout.h"
+
+#include <unistd.h>
+
+const char *context_root_on_path(void)
+{
+    Strings folders = path_folders();
+    EACH (folder, folders) {
+        const char *program = find_program(path_join(*folder, "nvcc"));
+        if (program && !is_compiler_cache(program))
+            return program_kind(program) == PROGRAM_SHIM ? path_prefix(program) : NULL;
+    }
+    return NULL;
+}
+
+bool context_is_disabled(const Context *context)
+{
+    return settings_are(&context->settings, KEY_DISABLE, "1");
+}
+
+bool context_torch_builds(const Context *context)
+{
+    return context->torch && context->torch->cuda.major && context->torch->role != TORCH_NEARBY;
+}
+
+const char *context_lender(const Context *context)
+{
+    const Toolkit *toolkit = context->selection.toolkit;
+    if (!toolkit || !context->torch || context->torch->cuda.major != toolkit->version.major)
+        return NULL;
+    return path_real(torch_site(context->torch));
+}
+
+Problem *context_view(const Context *context, const char **view)
+{
+    const Selection *selection = &context->selection;
+    if (selection->toolkit)
+        return view_prepare(selection->toolkit, context_lender(context), view);
+    Problem *problem = problem_new("no usable toolkit is behind %s", selection->program ? selection->program : "PATH");
+    return problem_fix(problem_as("no-toolkit", problem), "nvcc-shim fetch 13 && nvcc-shim pin 13");
+}
+
+bool context_download(const Context *context, Version release, int gcc)
+{
+    bool is_granted = context->download == DOWNLOAD_NOW || (context->download != DOWNLOAD_NEVER && settings_are(&context->settings, KEY_FETCH, "auto"));
+    bool can_ask = context->download == DOWNLOAD_OFFER && isatty(STDIN_FILENO) && isatty(STDERR_FILENO);
+    const char *program = own_program("nvcc-shim");
+    program = program ? program : find_program("nvcc-shim");
+    if (!program || (!is_granted && !can_ask))
+        return false;
+    Child child = {.words = STRINGS(program, "fetch", "--for-build", is_granted ? "--yes" : NULL), .output = STDERR_FILENO};
+    if (context->torch && context->torch->cuda.major == release.major)
+        strings_extend(&child.words, STRINGS("--torch", context->torch->folder));
+    strings_extend(&child.words, gcc ? STRINGS("--gcc", decimal((unsigned)gcc)) : STRINGS(version_text(release)));
+    Outcome outcome = child_run(&child);
+    if (outcome.signal)
+        exit_like(&(Outcome){.status = outcome.signal});
+    return outcome.succeeded;
+}
+
+static const Torch *find_torch(Question question)
+{
+    Torch *torch = NULL;
+    if (question.torch_folder)
+        return torch_at(question.torch_folder, TORCH_LOADED, "being imported");
+    if (question.python)
+        torch = torch_of_python(question.python, TORCH_BUILDING);
+    torch = torch ? torch : torch_of_build(question.command);
+    if (torch && question.is_for_extension && torch->role == TORCH_NEARBY)
+        torch->role = TORCH_BUILDING;
+    return torch;
+}
+
+/* A site's wrapper may add flags, and is kept whatever chose its toolkit. */
+static void keep_wrapper(Selection *selection)
+{
+    PathEntries entries = selection->by == BY_DEFAULT ? (PathEntries){0} : discover_on_path(1);
+    if (entries.at && same(entries.at->nvcc, selection->toolkit->nvcc))
+        selection->program = entries.at->program;
+}
+
+static bool must_borrow(const Context *context)
+{
+    const char *lender = context_lender(context);
+    return lender && layout_missing_part(context->selection.toolkit) && is_folder(path_join(lender, "nvidia"));
+}
+
+static Problem *settle_route(Context *context)
+{
+    Selection *selection = &context->selection;
+    bool needs_view = layout_needs_view(selection->toolkit);
+    if (needs_view)
+        selection->program = selection->toolkit->nvcc;
+    else
+        keep_wrapper(selection);
+    if (context->view || !(needs_view || must_borrow(context)))
+        return NULL;
+    const char *shown = context->door ? door_view(context->door) : NULL;
+    if (shown && same(view_nvcc(shown), selection->toolkit->nvcc) && !view_outlived(shown, selection->toolkit) && same(view_lender(shown), context_lender(context))) {
+        context->view = shown;
+        return NULL;
+    }
+    return context_view(context, &context->view);
+}
+
+/* Checked when the build asks for nvcc's version or imports the builder, and with any refusal. */
+static Problem *check_isolation(const Context *context, Question question, Problem *problem)
+{
+    bool is_early = question.torch_folder || (question.command && command_is_query(question.command));
+    const Torch *outer = context_torch_builds(context) && (problem || is_early) ? installer_outer_torch() : NULL;
+    if (!outer || same(outer->version, context->torch->version))
+        return problem;
+    if (problem)
+        return isolated_from(outer, context->torch, problem);
+    note_problem(isolated_from(outer, context->torch, NULL));
+    return NULL;
+}
+
+static Problem *decide(Context *context, Question question)
+{
+    *context = (Context){.download = question.download};
+    if (question.root && is_door(question.root))
+        context->door = question.root;
+    else if (question.root && view_nvcc(question.root))
+        context->view = question.root;
+    context->came_by_view = context->view;
+    context->torch = find_torch(question);
+    Problem *problem = settings_load(&context->settings, process_start_folders());
+    if (problem)
+        return problem_as("settings", problem);
+    if (context_is_disabled(context)) {
+        context->selection = select_without_shim(context->view && !question.starts_build ? view_nvcc(context->view) : NULL);
+        return NULL;
+    }
+    if (question.ignores_pin)
+        context->settings.chosen[KEY_CUDA] = NULL;
+    if (question.command)
+        context->folders = cuda_folders_named(question.command, context->door);
+
+    Request request = {&context->settings, context->torch, context->door, context->view, question.command, context->folders,
+                       question.named, question.starts_build, question.reads_variables, .exact = question.download == DOWNLOAD_NOW};
+    problem = check_isolation(context, question, select_toolkit(&request, &context->selection));
+    const Toolkit *toolkit = context->selection.toolkit;
+    if (question.starts_build)
+        context->view = NULL;
+    if (problem || !toolkit)
+        return problem;
+    note(DECISION, "%s", selection_text(&context->selection));
+    if ((problem = settings_apply(&context->settings, toolkit->version)))
+        return problem_as("settings", problem);
+    return question.command ? settle_route(context) : NULL;
+}
+
+/* The release of which the build needs a download; none when it lacks nothing that one brings. */
+static Version lacking_release(const Context *context, Question question, const Problem *problem)
+{
+    const char *view;
+    if (problem) {
+        bool takes_any = question.download == DOWNLOAD_NOW && same(problem->id, "no-toolkit") && settings_are(&context->settings, KEY_CUDA, "torch");
+        if (same(problem->id, "isolated-build") && !settings_are(&context->settings, KEY_FETCH, "auto"))
+            return (Version){0};
+        return context->selection.missing.major || !takes_any ? context->selection.missing : (Version){13, ANY_MINOR};
+    }
+    if (question.starts_build && context_lender(context) && context_torch_builds(context) && *settings_value(&context->settings, KEY_CUDA) != '/' &&
+        !context_view(context, &view) && view_missing_part(view))
+        return context->selection.toolkit->version;
+    return (Version){0};
+}
+
+Problem *context_resolve(Context *context, Question question)
+{
+    Problem *problem = decide(context, question);
+    Version lacking = question.download == DOWNLOAD_NEVER ? (Version){0} : lacking_release(context, question, problem);
+    if (!lacking.major || !context_download(context, lacking, 0))
+        return problem;
+    notes_take();
+    return decide(context, question);
+}

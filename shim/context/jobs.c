@@ -1,0 +1,27 @@
+#include "shim/context/jobs.h"
+
+#include "shim/context/variables.h"
+#include "shim/system/memory.h"
+
+#include <sys/param.h>
+
+/* What nvcc takes for one target of a file that includes torch/extension.h. */
+static const uint64_t job_bytes = 3ULL << 30;
+
+void jobs_apply(const Context *context)
+{
+    uint64_t budget =
+        context->torch && !variable("MAX_JOBS") ? settings_memory(&context->settings) : 0;
+    if (!budget || budget == UINT64_MAX)
+        return;
+    NinjaJobs usual = ninja_jobs("/");
+    uint64_t affordable = MAX(budget / job_bytes, 1), jobs = (uint64_t)usual.most;
+    if (affordable < jobs) {
+        jobs = MIN(affordable, (uint64_t)usual.within_quota);
+        variable_lend("MAX_JOBS", decimal(jobs));
+        note(NOTICE, "MAX_JOBS is now %s: a compile can take %s, and %s leaves too little for %d",
+             decimal(jobs), size_text(job_bytes), settings_cite(&context->settings, KEY_MEMORY),
+             usual.most);
+    }
+    variable_lend(THREADS_VARIABLE, decimal(affordable / jobs));
+}
