@@ -110,6 +110,7 @@ def test_a_manifest_that_comes_at_the_second_try_is_read(machine, mirror):
 
 def test_a_release_older_than_conda_forge_has_a_fix_that_works(machine, mirror):
     mirror.publish_fake(machine, "11.7")
+    machine.compiler("g++-11", 11)
     said = machine.shim("fetch", "11.7", "--source", "conda", status=1).stderr
     assert "conda-forge starts at 12.0" in said
     machine.sh(said.split("fix:")[1])
