@@ -136,7 +136,7 @@ do_uninstall() {
     [ -e "$prefix/bin/nvcc-shim" ] || fail "nvcc-shim is not installed in $prefix" 'name its folder with --prefix'
     check_prefix
     cd "$prefix"
-    rm -f bin/nvcc bin/nvcc-shim bin/nvlink include lib64 nvvm view door.lock \
+    rm -f bin/nvcc bin/nvcc-shim bin/nvlink include lib64 nvvm view moved door.lock \
         share/man/man1/nvcc-shim.1 share/man/man5/nvccrc.5 share/zsh/site-functions/_nvcc-shim \
         share/bash-completion/completions/nvcc-shim share/fish/vendor_completions.d/nvcc-shim.fish
     rm -rf cures holds

@@ -45,6 +45,14 @@ def test_mode_and_links_stay(machine):
     assert (machine.home / "second name").read_bytes() == b"# " + our_line(machine)
 
 
+def test_a_door_that_was_used_goes_whole(machine):
+    for version in ("12.6", "13.0"):
+        machine.toolkit(version)
+        machine.shim("door", "--cuda", version)
+    uninstall(machine)
+    assert not machine.door.exists()
+
+
 def test_with_nowhere_to_put_a_copy_the_file_is_unchanged(machine):
     text = b"one\n" + our_line(machine)
     bashrc = write(machine.home / ".bashrc", text)
