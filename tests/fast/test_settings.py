@@ -217,6 +217,7 @@ def test_an_apostrophe_in_a_path_is_no_quote(machine, typed, name):
     assert machine.compile().root == root
 
 
+@pytest.mark.native
 @pytest.mark.parametrize("call", ["fchown", "fchmod", "chown", "chmod", "rename"])
 def test_a_killed_pin_leaves_a_whole_file_with_its_mode(machine, call):
     rc = machine.rc("cuda = 12.1\n")
