@@ -2,6 +2,7 @@
 
 #include "shim/base/file.h"
 #include "shim/base/path.h"
+#include "shim/system/build.h"
 
 const char *python_at(const char *path)
 {
@@ -72,7 +73,9 @@ static Strings package_folders(const char *program, const char *real, const char
 
 Strings python_package_folders(const char *program)
 {
-    return package_folders(program, path_real(program), variable("PYTHONPATH"));
+    /* An installer gives its isolated builds a PYTHONPATH of their own. */
+    const Process *installer = build_of_call()->installer;
+    return package_folders(program, path_real(program), installer ? process_variable(installer, "PYTHONPATH") : variable("PYTHONPATH"));
 }
 
 /* /proc/PID/exe names the base Python; only argv[0] tells the venv. */

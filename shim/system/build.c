@@ -125,8 +125,12 @@ Strings build_command(void)
     const Build *build = build_of_call();
     if (given_command.count)
         return given_command;
+    if (build->installer)
+        return process_arguments(build->installer);
+    /* Nobody types the ninja of a JIT build. */
+    bool is_jit = build->python && build->runner && after_marker(build_ninja_file(build->runner), "\nrule link");
     if (!build->is_loose)
-        return process_arguments(build->installer ? build->installer : build->python ? build->python : build->owner);
+        return process_arguments(is_jit ? build->python : build->owner);
     Strings own = process_arguments(&(Process){getpid()});
     if (!own.at || same(path_name(own.at[0]), "nvcc-shim"))
         return (Strings){0};
