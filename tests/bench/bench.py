@@ -24,9 +24,10 @@ def report(what, figure, bound=""):
     print(f"  {what:<66} {figure:>12}  {bound}", flush=True)
 
 
-def static_program(source, output, definition):
+def idle_compiler(output):
     output.unlink(missing_ok=True)
-    subprocess.run(["cc", "-O2", "-static", definition, HERE / source, "-o", output], check=True)
+    flags = ["-O2", "-static", '-DRELEASE="12.6"']
+    subprocess.run(["cc", *flags, HERE / "nothing.c", "-o", output], check=True)
     return output
 
 
@@ -36,32 +37,49 @@ def idle_toolkits(machine, folder, count):
     for index in range(count):
         release = "12.6" if index == count - 1 else others[index % len(others)]
         root = machine.toolkit(release, folder / f"toolkit-{index}")
-    return static_program("nothing.c", root / "bin/nvcc", '-DRELEASE="12.6"')
+    return idle_compiler(root / "bin/nvcc")
 
 
-def pytorch_arguments(machine, venv):
-    """What PyTorch 2.7.1 passes for one .cu file, with one target that CUDA 12 lacks."""
+def shared_arguments(venv, cuda_root):
     include = venv / SITE / "torch/include"
-    folders = [include, include / "torch/csrc/api/include", machine.door / "include"]
+    folders = [include, include / "torch/csrc/api/include", cuda_root / "include"]
     return [
-        *["--generate-dependencies-with-compile", "--dependency-output", "kernel.o.d"],
         *[f"-I{folder}" for folder in [*folders, venv / "include", "/usr/include/python3.11"]],
-        *["-c", "-c", "kernel.cu", "-o", "kernel.o", *HALF_MACROS, "--expt-relaxed-constexpr"],
-        *["--compiler-options", "'-fPIC'", "-O3", "-DTORCH_API_INCLUDE_EXTENSION_H"],
         *['-DPYBIND11_COMPILER_TYPE="_gcc"', '-DPYBIND11_STDLIB="_libstdcpp"'],
         *['-DPYBIND11_BUILD_ABI="_cxxabi1016"', "-DTORCH_EXTENSION_NAME=kernel"],
-        *["-D_GLIBCXX_USE_CXX11_ABI=1", *gencodes("35 80 90+PTX"), "-std=c++17"],
+        *["-DTORCH_API_INCLUDE_EXTENSION_H", "-D_GLIBCXX_USE_CXX11_ABI=1", "-std=c++17"],
     ]
 
 
-def median_times(machine, commands, rounds=150, runs=20):
+def nvcc_arguments(venv, cuda_root, targets="35 80 90+PTX"):
+    """What PyTorch 2.7.1 passes for one .cu file; by default with a target that CUDA 12 lacks."""
+    return [
+        *["--generate-dependencies-with-compile", "--dependency-output", "kernel.o.d"],
+        *["-c", "-c", "kernel.cu", "-o", "kernel.o", *HALF_MACROS, "--expt-relaxed-constexpr"],
+        *["--compiler-options", "'-fPIC'", "-O3", *gencodes(targets)],
+        *shared_arguments(venv, cuda_root),
+    ]
+
+
+def cxx_arguments(venv, cuda_root):
+    return [
+        *["-MMD", "-MF", "module.o.d", "-Wsign-compare", "-DNDEBUG", "-g", "-fwrapv", "-O2"],
+        *["-Wall", "-fPIC", "-c", "-c", "module.cpp", "-o", "module.o"],
+        *shared_arguments(venv, cuda_root),
+    ]
+
+
+def median_times(machine, commands, before=(), rounds=150, runs=20):
     """hyperfine times each command in turn, many times over, so that drift hits all alike."""
+    options = ["-N", "--warmup=2", f"--runs={runs}", *[shlex.join(map(str, c)) for c in commands]]
+    exports = [machine.root / f"times-{index}.json" for index in range(rounds)]
+    code = "".join(
+        shlex.join(["hyperfine", f"--export-json={e}", *options]) + "\n" for e in exports
+    )
+    # One script, so that all the calls belong to one build.
+    machine.run(*before, "sh", "-e", write(machine.root / "rounds.sh", code), CCACHE_DISABLE=1)
     times = [[] for _ in commands]
-    export = machine.root / "times.json"
-    lines = [shlex.join(map(str, command)) for command in commands]
-    for _ in range(rounds):
-        options = ["-N", "--warmup=2", f"--runs={runs}", f"--export-json={export}"]
-        machine.run("hyperfine", *options, *lines, CCACHE_DISABLE=1)
+    for export in exports:
         for own, result in zip(times, json.loads(export.read_text())["results"]):
             own += result["times"]
     return [statistics.median(own) for own in times]
@@ -79,23 +97,31 @@ def system_calls(machine, *words):
     return len((machine.root / "trace").read_text().splitlines()) - 1
 
 
+def compare_with_ccache(machine, title, shim, compiler, arguments, before=()):
+    programs = [[compiler], [shim], [stored("caches") / "bin/ccache", compiler]]
+    alone, behind, cached = median_times(machine, [[*p, *arguments] for p in programs], before)
+    added = f"{title}: {(behind - alone) * 1e6:.0f} us against {(cached - alone) * 1e6:.0f}"
+    report(added, f"{(behind - alone) / (cached - alone):.2f}x", "at most 0.4")
+
+
 def bench_calls(machine):
     nothing = idle_toolkits(machine, machine.root / "eight", 8)
     machine.env["NVCC_SHIM_SEARCH"] = machine.root / "eight"
     venv = machine.torch_venv()
     machine.shim("door", "--cuda", "12.6")
-    nvcc, arguments = machine.door / "bin/nvcc", pytorch_arguments(machine, venv)
-    only_exec = static_program("only_exec.c", machine.bin / "only-exec", f'-DCOMPILER="{nothing}"')
+    nvcc, arguments = machine.door / "bin/nvcc", nvcc_arguments(venv, machine.door)
     assert "sm_35" in machine.nvcc(*arguments).stderr
+    idle_cxx = idle_compiler(machine.bin / "g++")
+    run = ["env", f"CXX={idle_cxx}", "nvcc-shim", "run", "--python", venv, "--"]
+    view, cxx = map(Path, machine.run(*run, "printenv", "CUDA_HOME", "CXX").stdout.splitlines())
+    assert cxx != idle_cxx
 
-    print("A warm call: PyTorch's command line, 8 toolkits, one repair, a do-nothing compiler")
-    ccache = [stored("caches") / "bin/ccache", nothing]
-    floor, shim, cache = median_times(
-        machine, [[only_exec, *arguments], [nvcc, *arguments], [*ccache, *arguments]]
+    print("What a warm call adds to a do-nothing compiler, against what a disabled ccache adds")
+    compare_with_ccache(machine, "nvcc by PATH", nvcc, nothing, arguments)
+    compare_with_ccache(
+        machine, "nvcc under run", view / "bin/nvcc", nothing, nvcc_arguments(venv, view), run
     )
-    report("a static program that only execs, median", f"{floor * 1e6:.0f} us")
-    report("the shim against it", f"{shim / floor:.2f}x", "at most 1.4")
-    report("CCACHE_DISABLE=1 ccache against it", f"{cache / floor:.2f}x", "more than the shim")
+    compare_with_ccache(machine, "$CXX under run", cxx, idle_cxx, cxx_arguments(venv, view), run)
     report("system calls of the shim", system_calls(machine, nvcc, *arguments))
     peak = machine.run("/usr/bin/time", "-f%M", nvcc, *arguments).stderr.split()[-1]
     report("peak memory", f"{int(peak) / 1024:.2f} MB", "under 2")
@@ -144,11 +170,11 @@ def bench_retry(machine):
     source = (ROOT / "tests/real/extension/needs_no_macros.cu").read_text()
     write(machine.work / "kernel.cu", "#include <torch/extension.h>\n" + source)
     python_headers = f"-I{PYTHON.parent.parent}/include/{PYTHON.name}"
-    arguments = [a for a in pytorch_arguments(machine, venv) if not a.startswith("-gencode")]
+    arguments = nvcc_arguments(venv, machine.door, "80")
     machine.shim("door", "--cuda", "12.6")
 
     def compile_with(mode):
-        words = [*arguments, python_headers, "-arch=sm_80"]
+        words = [*arguments, python_headers]
         return timed(lambda: machine.nvcc(*words, NVCC_SHIM_HALF_MACROS=mode, seconds=900))
 
     direct, retried = compile_with("drop"), compile_with("auto")
