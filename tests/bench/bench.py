@@ -69,7 +69,7 @@ def cxx_arguments(venv, cuda_root):
     ]
 
 
-def median_times(machine, commands, before=(), rounds=150, runs=20):
+def median_times(machine, commands, before=(), rounds=50, runs=20):
     """hyperfine times each command in turn, many times over, so that drift hits all alike."""
     options = ["-N", "--warmup=2", f"--runs={runs}", *[shlex.join(map(str, c)) for c in commands]]
     exports = [machine.root / f"times-{index}.json" for index in range(rounds)]
