@@ -29,18 +29,23 @@ static bool is_another_build(const Call *call, CudaFolders folders)
         if (path_within(folder->path, call->context.view))
             return false;
     const Process *owner = build_of_call()->owner;
-    return !owner || !strings_have(kept_builds(NULL), process_link(owner, "cwd"));
+    return !owner || !strings_have(kept_builds(), process_link(owner, "cwd"));
 }
 
 static Problem *mixed(const Context *context, const CudaFolder *folder)
 {
-    Problem *problem = problem_new("this build uses CUDA %s, but takes the %s of %s from %s", toolkit_title(context->selection.toolkit),
-                                   folder->is_library ? "libraries" : "headers", version_text(folder->version), folder->path);
+    Problem *problem = problem_new("this build uses CUDA %s, but takes the %s of %s from %s",
+                                   toolkit_title(context->selection.toolkit),
+                                   folder->is_library ? "libraries" : "headers",
+                                   version_text(folder->version), folder->path);
     problem_detail(problem_as("mixed-folders", problem), "why", "%s", context->selection.reason);
     if (context_torch_builds(context))
         return problem_fix(problem, "%s", build_under_run(""));
     problem_detail(problem, "or", "take that directory out of the build's flags");
-    return problem_fix(problem, "%s", build_under_run(CONCAT("--cuda ", shell_word(folder->root ? folder->root : version_text(folder->version)))));
+    return problem_fix(
+        problem, "%s",
+        build_under_run(CONCAT(
+            "--cuda ", shell_word(folder->root ? folder->root : version_text(folder->version)))));
 }
 
 /* A folder that holds other software too stays, behind the toolkit's. */
@@ -48,9 +53,12 @@ static void redirect(Command *command, const CudaFolder *folder, const char *vie
 {
     Argument *argument = folder->argument;
     const char *own = path_join(view, folder->place), *before = flag_text(argument->flag);
-    const char *reason = format("%s belongs to CUDA %s, not to this build's toolkit", folder->path, version_text(folder->version));
+    const char *reason = format("%s belongs to CUDA %s, not to this build's toolkit", folder->path,
+                                version_text(folder->version));
     if (argument->flag.option->kind == OPTION_INPUT) {
-        command_set_value(command, argument, path_join(own, ends_with(before, ".a") ? "libcudart_static.a" : "libcudart.so"));
+        command_set_value(
+            command, argument,
+            path_join(own, ends_with(before, ".a") ? "libcudart_static.a" : "libcudart.so"));
     } else if (folder->root) {
         command_set_value(command, argument, replace_all(argument->flag.value, folder->path, own));
     } else {
@@ -74,11 +82,13 @@ Problem *agree_with_folders(Call *call)
             return problem;
         const Option *option = folder->argument->flag.option;
         if (folder->is_door || version_fits(toolkit->version, folder->version)) {
-            own_comes_first[folder->is_library] |= matches_any(option->long_name ? option->long_name : "", "include-path library-path");
+            own_comes_first[folder->is_library] |= matches_any(
+                option->long_name ? option->long_name : "", "include-path library-path");
             continue;
         }
         /* The nvcc that would have run anyway makes no mix that was not there before. */
-        if ((folder == folders.at && context->selection.by <= BY_PREFERENCE) || is_another_build(call, folders))
+        if ((folder == folders.at && context->selection.by <= BY_PREFERENCE) ||
+            is_another_build(call, folders))
             return NULL;
         if (own_comes_first[folder->is_library] && option->kind != OPTION_INPUT)
             continue;

@@ -1,8 +1,10 @@
 #include "shim/cli/question.h"
 
+#include "shim/base/path.h"
 #include "shim/call/announce.h"
 #include "shim/context/variables.h"
 #include "shim/cuda_root/door.h"
+#include "shim/cuda_root/kept.h"
 #include "shim/pytorch/python.h"
 
 void pin_for_now(const char *value)
@@ -11,7 +13,8 @@ void pin_for_now(const char *value)
         return;
     Setting setting = {.key = &keys[KEY_CUDA]};
     if (setting_read(&setting, value))
-        cli_usage_error(problem_fix(problem_new("bad value '%s' for --cuda", value), "it takes: %s", key_values(setting.key)));
+        cli_usage_error(problem_fix(problem_new("bad value '%s' for --cuda", value), "it takes: %s",
+                                    key_values(setting.key)));
     variable_lend(key_variable(setting.key), setting.value);
 }
 
@@ -20,9 +23,11 @@ Question question_of(const Invocation *invocation)
     const char *cuda = invocation->options[CLI_CUDA], *given = invocation->options[CLI_PYTHON];
     const char *python = given ? python_at(given) : NULL;
     if (given && !python)
-        cli_usage_error(problem_fix(problem_new("there is no Python at %s", given), "name a Python, or the directory of its environment"));
+        cli_usage_error(problem_fix(problem_new("there is no Python at %s", given),
+                                    "name a Python, or the directory of its environment"));
     pin_for_now(cuda);
-    return (Question){context_root_on_path(), .python = python ? python_behind(python) : NULL, .starts_build = cuda || given};
+    return (Question){context_root_on_path(), .python = python ? python_behind(python) : NULL,
+                      .starts_build = cuda || given};
 }
 
 Problem *move_own_door(Question question)
@@ -34,6 +39,8 @@ Problem *move_own_door(Question question)
     if (!door || problem || !context.selection.toolkit)
         return problem;
     problem = door_show(door, context.selection.toolkit, context_lender(&context));
+    if (!problem)
+        kept_retire((Kept){path_absolute("."), .release = context.selection.toolkit->version});
     announce_notes(&context.settings, true);
     return problem;
 }

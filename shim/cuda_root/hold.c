@@ -49,29 +49,44 @@ static bool is_over(const char *hold)
         return !process_is_runner(above) && !process_is_setup(above);
     struct stat status;
     Life life = process_life(path_name(hold));
-    return life == LIFE_UNKNOWN ? lstat(hold, &status) != 0 || time(NULL) - status.st_mtime > FOREIGN_HOLD_SECONDS : life == LIFE_ENDED;
+    return life == LIFE_UNKNOWN
+               ? lstat(hold, &status) != 0 || time(NULL) - status.st_mtime > FOREIGN_HOLD_SECONDS
+               : life == LIFE_ENDED;
 }
 
 static const char *described(const char *id, const char *folder)
 {
     Strings parts = split(id, " ");
-    return format("process %s on %s, building in %s", parts.at[1], parts.at[0], folder ? folder : "?");
+    return format("process %s on %s, building in %s", parts.at[1], parts.at[0],
+                  folder ? folder : "?");
 }
 
 static bool names_door(const char *text, const char *door)
 {
-    return after_marker(text, CONCAT(door, "/include")) || after_marker(text, CONCAT(door, "/lib64"));
+    return after_marker(text, CONCAT(door, "/include")) ||
+           after_marker(text, CONCAT(door, "/lib64"));
+}
+
+/* In a kept folder, make may have only g++'s work left. */
+static bool resumes_by_path(const Process *runner, Strings builds, const char *door)
+{
+    if (!strings_have(builds, process_link(runner, "cwd")))
+        return false;
+    const char *root = process_variable(runner, "CUDA_HOME");
+    return !root || same(root, door);
 }
 
 /* g++ and ninja use the door without telling the shim. */
 static const char *silent_user(const char *door)
 {
-    Strings builds = kept_builds(door);
+    Strings builds = kept_builds();
     Processes all = process_all();
     EACH (process, all) {
         bool uses_it = process_is_runner(process)
-            ? strings_have(builds, process_link(process, "cwd")) || names_door(build_ninja_file(process), door)
-            : matches_any(process->name, "*++* *gcc* cc cc1plus ld ld.*") && names_door(join(process_arguments(process), " "), door);
+                           ? resumes_by_path(process, builds, door) ||
+                                 names_door(build_ninja_file(process), door)
+                           : matches_any(process->name, "*++* *gcc* cc cc1plus ld ld.*") &&
+                                 names_door(join(process_arguments(process), " "), door);
         if (uses_it && !ancestor_with(process_id(process)))
             return described(process_id(process), process_link(process, "cwd"));
     }
@@ -99,13 +114,16 @@ static const char *boot_id(void)
     return id && *id ? trim(id) : "?";
 }
 
-/* The record: the boot, the time in the ticks that processes start by, and the mover's ancestors. */
+/* The record: the boot, the time in the ticks that processes start by, and the mover's ancestors.
+ */
 void hold_record_move(const char *door)
 {
     struct timespec now;
     clock_gettime(CLOCK_BOOTTIME, &now);
     long tick = NANOSECONDS / sysconf(_SC_CLK_TCK);
-    Strings fields = STRINGS(boot_id(), decimal((unsigned long long)(now.tv_sec * (NANOSECONDS / tick) + now.tv_nsec / tick)));
+    Strings fields = STRINGS(
+        boot_id(),
+        decimal((unsigned long long)(now.tv_sec * (NANOSECONDS / tick) + now.tv_nsec / tick)));
     Processes ancestors = process_ancestors();
     EACH (process, ancestors)
         PUSH(fields, process_id(process));

@@ -37,7 +37,8 @@ static size_t age(Strings files, const char *spared)
     size_t count = 0;
     struct stat status;
     EACH (file, files)
-        if (lstat(*file, &status) == 0 && S_ISREG(status.st_mode) && status.st_mtime > 1 && utimes(*file, (struct timeval[]){{1}, {1}}) == 0)
+        if (lstat(*file, &status) == 0 && S_ISREG(status.st_mode) && status.st_mtime > 1 &&
+            utimes(*file, (struct timeval[]){{1}, {1}}) == 0)
             count += !same(*file, spared);
     return count;
 }
@@ -58,14 +59,16 @@ static size_t retire(Kept kept, const char *spared)
     Strings records = all_records();
     EACH (record, records) {
         Strings fields = fields_of(*record);
-        if (!fields.at || !same(kept.build ? kept.build : kept.door, fields.at[kept.build ? BUILD : DOOR]) ||
+        if (!fields.at ||
+            !same(kept.build ? kept.build : kept.door, fields.at[kept.build ? BUILD : DOOR]) ||
             version_compare(version_at(fields.at[RELEASE]), kept.release) == 0)
             continue;
         size_t aged = age(path_expand(fields.at[OBJECTS], "*.o"), spared);
         if (after_prefix(fields.at[OBJECTS], path_join(fields.at[BUILD], "build/temp")))
             aged += age(modules_in(fields.at[BUILD]), NULL);
         if (aged)
-            note(NOTICE, "what CUDA %s built in %s is now marked out of date", fields.at[RELEASE], fields.at[BUILD]);
+            note(NOTICE, "what CUDA %s built in %s is now marked out of date", fields.at[RELEASE],
+                 fields.at[BUILD]);
         count += aged;
         unlink(*record);
     }
@@ -81,7 +84,9 @@ size_t kept_record(Kept kept, const char *object)
 {
     const char *objects = path_parent(object);
     const char *record = state_path(CONCAT(RECORDS "/", digest(STRINGS(kept.build, objects))));
-    const char *text = join(STRINGS(version_text(kept.release), kept.door ? kept.door : "-", kept.build, objects), "\n");
+    const char *text =
+        join(STRINGS(version_text(kept.release), kept.door ? kept.door : "-", kept.build, objects),
+             "\n");
     if (!record || same(path_link(record), text))
         return 0;
     size_t retired = retire(kept, object);
@@ -89,12 +94,12 @@ size_t kept_record(Kept kept, const char *object)
     return retired;
 }
 
-Strings kept_builds(const char *door)
+Strings kept_builds(void)
 {
     Strings builds = {0}, records = all_records();
     EACH (record, records) {
         Strings fields = fields_of(*record);
-        if (fields.at && (!door || same(fields.at[DOOR], door)))
+        if (fields.at)
             PUSH(builds, fields.at[BUILD]);
     }
     return builds;

@@ -1,7 +1,7 @@
 /*
  * Kept build folders. make and setuptools go by times alone, and would link objects of one toolkit
- * with those of the next. So each folder of objects is recorded with its release, and is retired when
- * another comes: its objects get a time older than any source.
+ * with those of the next. So each folder of objects is recorded with its release, and is retired
+ * when another comes: its objects get a time older than any source.
  */
 #pragma once
 
@@ -18,5 +18,5 @@ typedef struct {
 size_t kept_record(Kept kept, const char *object);
 /* Retires what another release left: in `kept.build`, or when that is NULL through `kept.door`. */
 size_t kept_retire(Kept kept);
-/* The folders in which builds were started that use this door; any door or view for NULL. */
-Strings kept_builds(const char *door);
+/* The folders in which builds were started. */
+Strings kept_builds(void);

@@ -98,7 +98,7 @@ def play(world, seed):
         build = actor.build and f"{actor.kind} {actor.build.way} {actor.build.venv.name}"
         story.append(f"{actor.folder.name} {outcome or build}")
         if outcome:
-            yield outcome, "\n".join(story)
+            yield outcome, "; ".join(story) + "\n"
 
 
 @pytest.mark.parametrize("batch", range(SCHEDULES // BATCH))

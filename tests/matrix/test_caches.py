@@ -1,5 +1,6 @@
 """A compiler cache, behind the shim or in front of it, never returns a stale object."""
 
+import json
 import socket
 
 import pytest
@@ -32,17 +33,23 @@ def caches(real):
     real.run("sccache", "--stop-server", status=None)
 
 
-def hits(real):
+def hits(real, cache="ccache"):
+    if cache != "ccache":
+        report = json.loads(real.run(cache, "--show-stats", "--stats-format=json").stdout)
+        return sum(report["stats"]["cache_hits"]["counts"].values())
     counters = dict(
         line.split("\t") for line in real.run("ccache", "--print-stats").stdout.splitlines()
     )
     return int(counters["direct_cache_hit"]) + int(counters["preprocessed_cache_hit"])
 
 
-def follows_the_settings(real, code):
-    for arch in ("8.0", "9.0", "8.0"):
+def follows_the_settings(real, code, cache="ccache"):
+    """The third compile is the first again, and only it comes whole from the cache."""
+    for arch, is_hit in [("8.0", False), ("9.0", False), ("8.0", True)]:
         real.rc(f"arch = {arch}")
+        before = hits(real, cache)
         real.sh(code)
+        assert (hits(real, cache) > before) == is_hit
         assert images(real.work / "hello.o") == {"sm_" + arch.replace(".", "")}
         (real.work / "hello.o").unlink()
 
@@ -50,8 +57,7 @@ def follows_the_settings(real, code):
 @pytest.mark.parametrize("cache", ["ccache", "sccache"])
 def test_behind_the_shim(real, cache):
     real.env["NVCC_SHIM_LAUNCHER"] = cache
-    follows_the_settings(real, COMPILE)
-    assert cache == "sccache" or hits(real) == 1
+    follows_the_settings(real, COMPILE, cache)
 
 
 @pytest.mark.parametrize("cache", ["ccache", "sccache"])
@@ -64,8 +70,7 @@ def test_a_launcher_keeps_the_half_macro_retry(real, cache):
 
 @pytest.mark.parametrize("cache", ["ccache", "sccache"])
 def test_in_front_under_run(real, cache):
-    follows_the_settings(real, f"nvcc-shim run -- {cache} {COMPILE}")
-    assert cache == "sccache" or hits(real) == 1
+    follows_the_settings(real, f"nvcc-shim run -- {cache} {COMPILE}", cache)
 
 
 @pytest.mark.parametrize(
@@ -75,11 +80,23 @@ def test_in_front_under_run(real, cache):
 def test_in_front_a_later_change_of_settings_is_seen(real, command):
     write(real.work / "exports", real.shim("env").stdout)
     # The preprocessed source does not change with these flags.
-    for flag in ("-O0", "-ffunction-sections"):
+    for flag in ("-O0", "-ffunction-sections", "-O0"):
         real.shim("trust", real.rc(f"add = -Xcompiler {flag}"))
         real.sh(f"{command} {COMPILE}")
         sections = real.run("readelf", "-SW", "hello.o").stdout
         assert (".text.main" in sections) == ("sections" in flag)
+    assert hits(real, command.split()[-1])
+
+
+@pytest.mark.parametrize("change", ["NVCC_CCBIN", "options file"])
+def test_behind_the_shim_what_nvcc_reads_elsewhere_is_in_the_key(real, change):
+    objects = set()
+    for compiler, flag in [("g++", "-O0"), ("g++-11", "-ffunction-sections")]:
+        write(real.work / "flags", f"-Xcompiler {flag if change == 'options file' else '-O0'}")
+        ccbin = compiler if change == "NVCC_CCBIN" else None
+        real.sh(f"{COMPILE} --options-file=flags", NVCC_SHIM_LAUNCHER="ccache", NVCC_CCBIN=ccbin)
+        objects.add(real.run("readelf", "-SW", "-p.comment", "hello.o").stdout)
+    assert len(objects) == 2 and hits(real) == 0
 
 
 @pytest.mark.parametrize("cache", ["sccache", "old-sccache"])
@@ -100,7 +117,6 @@ def test_a_folder_of_links_on_both_sides_and_a_launcher_do_not_loop(real):
     real.next_on_path(links)
     real.env["NVCC_SHIM_LAUNCHER"] = "ccache"
     follows_the_settings(real, f'eval "$(nvcc-shim env)"; PATH={links}:$PATH {COMPILE}')
-    assert hits(real) == 1
 
 
 def test_in_front_by_path_alone_the_first_miss_warns(real):

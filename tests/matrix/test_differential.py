@@ -240,3 +240,14 @@ def test_the_value_of_every_documented_option_stays_a_value(real):
     for option in sorted(options - {"-optf", "--options-file", "-ccbin", "--compiler-bindir"}):
         changes = real.json("explain", "--", "-c", "a.cu", option, "-arch=sm_30")["changes"]
         assert changes == [], option
+
+
+def test_a_long_options_file_and_guarded_quotes_keep_their_meaning(real, version, nvcc):
+    write(real.work / "flags", "-lm " * 750_000 + '-DA="x y" -DB=[1] -arch=sm_30')
+    quoted = r"-DC=\"a b\"" if version < "12" else r'-DC="\"a b\""'
+    words = ["--dryrun", "-E", "empty.cu", "-optf", "flags"]
+    repaired = real.nvcc(*words, NVCC_APPEND_FLAGS=f"{quoted} -gencode arch=compute_30,code=sm_30")
+    write(real.work / "flags", '-DA="x y" -DB=[1]')
+    direct = real.run(nvcc, *words, NVCC_APPEND_FLAGS=quoted)
+    (macros,) = set(re.findall(r'-D "A=.*a b\S*', direct.stderr))
+    assert macros in repaired.stderr

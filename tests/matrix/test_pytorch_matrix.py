@@ -96,3 +96,29 @@ def test_two_builds_at_once_each_get_their_own_toolkit(real, venv, way):
     assert {version: real.built_with(own) for version, own in venvs.items()} == {
         v: v for v in venvs
     }
+
+
+def test_a_kept_module_built_without_ninja_follows_the_toolkit(real, venv):
+    real.install("12.9")
+    project = real.project()
+    for release in ("12.6", "12.9"):
+        run = ["nvcc-shim", "run", "--cuda", release, "--"]
+        real.pip(venv, project, before=run, PROBE_NO_NINJA=1, NVCC_SHIM_CXX_ADD="-DSEEN")
+        assert real.built_with(venv) == release
+    assert any("module.cpp" in e["subject"] and "-DSEEN" in e["text"] for e in real.json("log"))
+
+
+def test_a_hard_coded_include_directory_of_another_release(real, venv):
+    project = real.project()
+    real.env["PROBE_INCLUDE"] = real.system / "targets/x86_64-linux/include"
+    said = real.pip(venv, project, status=1).text
+    real.sh(said.split("fix:")[1].splitlines()[0])
+    assert real.built_with(venv) == "12.6"
+
+
+def test_clang_as_cxx_passes_pytorchs_checks_behind_the_driver(real, venv):
+    run = ["nvcc-shim", "run", "--"]
+    said = real.run(*run, *real.pip_words(venv, real.project()), "-v", CXX="clang++").text
+    (module,) = (venv / SITE).glob("shim_probe*.so")
+    assert real.built_with(venv) == "12.6" and b"clang version" in module.read_bytes()
+    assert "not compatible" not in said and "Error checking" not in said

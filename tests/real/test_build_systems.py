@@ -1,6 +1,9 @@
 from machine import write
 from real_machine import dynamic_section, images
 
+CMAKE = (
+    "cmake_minimum_required(VERSION 3.18)\nproject(hello CUDA)\nadd_executable(hello hello.cu)\n"
+)
 MAKEFILE = """\
 NVCC = $(CUDA_HOME)/bin/nvcc -gencode arch=compute_35,code=[sm_35,compute_35] -gencode arch=compute_80,code=sm_80
 hello:
@@ -8,18 +11,6 @@ hello:
 \t$(NVCC) -dlink hello.o -o device.o
 \tg++ -I$(CUDA_HOME)/include host.cpp hello.o device.o -L$(CUDA_HOME)/lib64 -Wl,-rpath,$(CUDA_HOME)/lib64 -lcudart -lcuda -o hello
 """
-
-
-def test_cmake_by_path_alone_follows_a_pin(real):
-    real.install("12.6")
-    real.rc("cuda = 12.6")
-    real.hello()
-    write(
-        real.work / "CMakeLists.txt",
-        "cmake_minimum_required(VERSION 3.18)\nproject(hello CUDA)\nadd_executable(hello hello.cu)\n",
-    )
-    real.sh("cmake -B build -G Ninja -DCMAKE_CUDA_ARCHITECTURES=35 && cmake --build build")
-    assert real.run("build/hello").stdout.split()[0] == "12060"
 
 
 def test_a_makefile_with_separate_compilation_and_the_driver_stub(real, native_project):
@@ -67,3 +58,17 @@ def test_doctor_is_content_and_its_test_compile_is_real(real):
         real.json("doctor", status=1, NVCC_APPEND_FLAGS="-include missing.h")["test_compile"]
         == "failed"
     )
+
+
+def test_a_cmake_folder_is_not_mixed_after_a_pin_and_the_fix_works(real):
+    real.install("12.6")
+    real.hello()
+    write(real.work / "CMakeLists.txt", CMAKE)
+    build = "cmake -B build -G Ninja -DCMAKE_CUDA_ARCHITECTURES=35 && cmake --build build"
+    real.sh(build)
+    real.shim("pin", "12.6")
+    (real.work / "hello.cu").touch()
+    refused = real.sh(build, status=1).stdout
+    assert "was set up for CUDA 13.0" in refused
+    real.sh(f"{refused.split('fix:')[1].splitlines()[0]} && {build}")
+    assert real.run("build/hello").stdout.split()[0] == "12060"

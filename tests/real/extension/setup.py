@@ -17,6 +17,7 @@ if os.environ.get("PROBE_DEMANDS_EXACT"):
 extension = CUDAExtension(
     "shim_probe",
     os.environ.get("PROBE_SOURCES", "module.cpp kernel.cu").split(),
+    include_dirs=os.environ.get("PROBE_INCLUDE", "").split(),
     libraries=os.environ.get("PROBE_LIBRARIES", "").split(),
     extra_compile_args={"cxx": [], "nvcc": os.environ.get("PROBE_NVCC_FLAGS", "").split()},
 )
@@ -25,5 +26,5 @@ setup(
     version="1",
     py_modules=[],
     ext_modules=[extension],
-    cmdclass={"build_ext": BuildExtension},
+    cmdclass={"build_ext": BuildExtension.with_options(use_ninja=not os.getenv("PROBE_NO_NINJA"))},
 )
