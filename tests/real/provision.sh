@@ -151,7 +151,7 @@ system_packages() {
 is_stored() { [ -e "$store/$1/.complete" ]; }
 
 provide() {
-    local name=$1 prefix=$store/$1 version=${1##*-}
+    local name=$1 prefix=$store/$1 version=${1##*-} setuptools
     is_stored "$name" && return
     echo "provision: $name"
     rm -rf "$prefix"
@@ -180,8 +180,10 @@ provide() {
     torch-*)
         # Triton is half a gigabyte that no build uses.
         echo triton >"$scratch/excluded"
+        # PyTorch 1 cannot import a new setuptools. Isolated builds and the newest PyTorch bring one.
+        case $version in 1.* | 2.7.*) setuptools='setuptools<66' ;; *) setuptools='setuptools<80' ;; esac
         python_environment "$prefix" --excludes "$scratch/excluded" "torch==$version" 'numpy<2' \
-            'setuptools<80' wheel ninja packaging
+            "$setuptools" wheel ninja packaging
         ;;
     tools) python_environment "$prefix" pytest pytest-xdist ruff mypy uv cmake meson build hatchling ;;
     *)
