@@ -10,7 +10,8 @@
 
 static noreturn void cannot_start(const Call *call, const char *program, int error)
 {
-    refuse_on(call, problem_fix(problem_new("cannot run %s: %s", program, strerror(error)), "nvcc-shim doctor"));
+    refuse_on(call, problem_fix(problem_new("cannot run %s: %s", program, strerror(error)),
+                                "nvcc-shim doctor"));
     abort();
 }
 
@@ -49,11 +50,6 @@ Attempt attempt_run(const Call *call, const Command *command)
         close(output);
     }
     return attempt;
-}
-
-bool attempt_was_stopped(const Attempt *attempt)
-{
-    return attempt->outcome.signal || outcome_was_cut_short(&attempt->outcome);
 }
 
 void attempt_show(const Attempt *attempt)

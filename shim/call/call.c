@@ -68,16 +68,20 @@ static bool is_feature_test(const Command *command)
 
 static bool can_run_twice(const Command *command)
 {
-    if (command_has(command, OPTION_RUN) || command_has(command, OPTION_PREPROCESS) ||
-        command_is_probe(command))
+    /* Unlike -M, -E is how compiler caches and configure scripts ask questions. */
+    const Argument *phase = command_last(command, OPTION_PREPROCESS);
+    if (command_has(command, OPTION_RUN) || command_is_probe(command) ||
+        (phase && same(phase->flag.option->long_name, "preprocess")))
         return false;
+    bool names_library = false;
     EACH_ARGUMENT (argument, command) {
         OptionKind kind = argument->flag.option->kind;
         if ((kind == OPTION_INPUT || kind == OPTION_OUTPUT) && is_stream(argument->flag.value))
             return false;
+        names_library |= same(argument->flag.option->long_name, "library");
     }
-    return !is_feature_test(command) &&
-           (command_has(command, OPTION_LANGUAGE) || has_source(command, "*.cu " CXX_SOURCES));
+    return !is_feature_test(command) && (names_library || command_has(command, OPTION_LANGUAGE) ||
+                                         has_source(command, "*.cu " CXX_SOURCES));
 }
 
 static Problem *settle_launcher(Call *call)

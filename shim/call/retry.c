@@ -1,33 +1,82 @@
 #include "shim/call/retry.h"
 
+#include "shim/base/self.h"
 #include "shim/call/announce.h"
 #include "shim/call/attempt.h"
-#include "shim/cure/hints.h"
-#include "shim/rewrite/rewrite.h"
+#include "shim/call/host.h"
+#include "shim/cure/standard.h"
+#include "shim/system/build.h"
 
-static noreturn void finish(const Call *call, const Attempt *result)
+static Attempt compile_again(Command *command, void *context)
 {
-    attempt_show(result);
-    Hints hints = result->outcome.succeeded ? (Hints){0} : hints_for(text_string(result->errors));
-    /* Advice about the half macros is of no use here, where dropping them has been tried. */
-    if (hints.at && !strstr(hints.at[0]->fix, "half_macros") && !settings_are(&call->context.settings, KEY_VERBOSE, "quiet"))
-        say("hint: %s; fix: %s", hints.at[0]->cause, hints.at[0]->fix);
-    exit_like(&result->outcome);
+    Call *call = context;
+    /* A newer standard may need a newer host compiler. */
+    if (command->driver == DRIVER_NVCC && asked_standard(command) > asked_standard(call->command))
+        refuse_on(call, settle_host_compiler(call, command));
+    if (command->changes.count)
+        announce(call, command);
+    return attempt_run(call, command);
+}
+
+static Supplies supplies_of(const Context *context)
+{
+    const Toolkit *toolkit = context->selection.toolkit;
+    return (Supplies){
+        .own_headers = own_cures(),
+        .cuda_root = context->view ? context->view
+                     : toolkit     ? toolkit->root
+                                   : NULL,
+        .site = context->torch ? torch_site(context->torch) : NULL,
+        .keeps_half_macros = !settings_are(&context->settings, KEY_HALF_MACROS, "auto"),
+    };
+}
+
+/* The journal files them under the source that needed them. */
+static void announce_remedies(const Call *call, const Treatment *treatment)
+{
+    EACH (remedy, treatment->remedies) {
+        const Cure *cure = remedy->match.cure;
+        command_record(remedy->command, remedy->change.before, remedy->change.after,
+                       format("%s [%s]; lasting fix: %s", cure->cause, cure->name, cure->fix));
+        if (remedy[1].command != remedy->command)
+            announce(call, remedy->command);
+    }
+}
+
+static const char *with_real_command(const char *fix)
+{
+    fix = replace_all(fix, RUN_COMMAND, build_under_run(""));
+    return replace_all(fix, RUN_AND_FETCH, build_under_run("--fetch"));
+}
+
+/* Beside the errors, since notices appear only once a build, and perhaps elsewhere. */
+static void explain_failure(const Call *call, const Treatment *treatment, const Supplies *supplies)
+{
+    Strings cured = {0};
+    EACH (remedy, treatment->remedies)
+        strings_add_once(&cured, remedy->match.cure->name);
+    if (cured.count)
+        say("cured on the way: %s; the errors above are what is left", join(cured, ", "));
+    const Cure *known = cure_to_advise(call->command, &treatment->shown, supplies);
+    if (known)
+        say("hint: %s; fix: %s", known->cause, with_real_command(known->fix));
 }
 
 void compile_and_cure(const Call *call)
 {
-    Attempt first = attempt_run(call, call->command), last = first;
-    Command *command = command_copy(call->command);
-    for (HalfMacros which = HALF_CONVERSIONS; which <= HALF_ALL && settings_are(&call->context.settings, KEY_HALF_MACROS, "auto") &&
-         !last.outcome.succeeded && !attempt_was_stopped(&last) && is_source_error(text_string(last.errors)); which++) {
-        if (!drop_half_macros(command, which, "the file does not compile with these macros"))
-            continue;
-        last = attempt_run(call, command);
-        if (last.outcome.succeeded)
-            announce(call, command);
-        if (last.outcome.succeeded || attempt_was_stopped(&last))
-            finish(call, &last);
+    const Settings *settings = &call->context.settings;
+    Attempt first = attempt_run(call, call->command);
+    if (first.outcome.succeeded) {
+        attempt_show(&first);
+        exit_like(&first.outcome);
     }
-    finish(call, &first);
+    Call again = *call;
+    Healer healer = {compile_again, &again, supplies_of(&call->context),
+                     .only_half_macros = !settings_are(settings, KEY_CURES, "auto")};
+    Treatment treatment = treat(call->command, first, &healer);
+    announce_remedies(call, &treatment);
+    attempt_show(&treatment.shown);
+    if (!treatment.shown.outcome.succeeded && !settings_are(settings, KEY_VERBOSE, "quiet"))
+        explain_failure(call, &treatment, &healer.supplies);
+    exit_like(&treatment.shown.outcome);
 }

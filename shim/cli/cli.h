@@ -64,6 +64,8 @@ noreturn void cli_usage_error(const Problem *problem);
 
 void help_overview(void);
 void help_for(const CliCommand *command);
+void help_cures(void);
+int doctor_log(const char *path, bool as_json);
 
 int command_run(const Invocation *invocation);
 int command_env(const Invocation *invocation);

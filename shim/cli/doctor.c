@@ -1,35 +1,10 @@
 /* `doctor`: prints an exam. */
 #include "shim/doctor/doctor.h"
-#include "config/encoding.h"
 #include "shim/base/quote.h"
 #include "shim/cli/output.h"
 #include "shim/cli/question.h"
 
-#include <errno.h>
 #include <stdio.h>
-
-enum { LARGEST_LOG = 256 * MIB };
-
-static const char *read_log(const char *path)
-{
-    FILE *stream = same(path, "-") ? stdin : fopen(path, "re");
-    Text log = {0};
-    char chunk[16 * KIB];
-    for (size_t got;
-         stream && log.count <= LARGEST_LOG && (got = fread(chunk, 1, sizeof chunk, stream));)
-        text_add(&log, chunk, got);
-    if (!stream || ferror(stream) || log.count > LARGEST_LOG) {
-        errno = log.count > LARGEST_LOG ? EFBIG : errno;
-        cli_usage_error(
-            problem_fix(problem_new("cannot read %s: %s", path, file_error(LARGEST_LOG)),
-                        "pip install -v PACKAGE 2>&1 | tail -n 5000 | nvcc-shim doctor -"));
-    }
-    fclose(stream);
-    const char *text = as_utf8(text_string(log), log.count);
-    EACH (byte, log)
-        *byte = (char)(*byte ? *byte : ' ');
-    return plain_punctuation(text ? text : text_string(log));
-}
 
 static void print_fact(const char *label, const char *text)
 {
@@ -90,7 +65,8 @@ static json_t *json_findings(const Exam *exam)
     json_t *findings = json_array();
     EACH (finding, exam->findings) {
         json_t *row = json_problem(finding->problem);
-        json_object_update_new(row, json_pack("{ss ss}", "id", finding->id, "severity", finding->is_error ? "error" : "warning"));
+        json_object_update_new(row, json_pack("{ss ss}", "id", finding->id, "severity",
+                                              finding->is_error ? "error" : "warning"));
         json_array_append_new(findings, row);
     }
     return findings;
@@ -112,21 +88,6 @@ static json_t *json_exam(const Exam *exam)
                      json_text(compiler ? compiler->program : NULL), "reach",
                      json_text(exam->reach), "test_compile", json_text(exam->test_compile),
                      "findings", json_findings(exam));
-}
-
-static int doctor_log(const char *path, bool as_json)
-{
-    Exam exam;
-    examine_log(&exam, read_log(path));
-    if (as_json)
-        json_print(
-            json_pack("{sb so}", "ok", !exam_has_error(&exam), "findings", json_findings(&exam)));
-    else if (exam.findings.count)
-        print_findings(&exam);
-    else
-        puts("No failure that nvcc-shim knows is in this log. `nvcc-shim doctor` checks the "
-             "machine.");
-    return exam_has_error(&exam);
 }
 
 int command_doctor(const Invocation *invocation)

@@ -49,6 +49,8 @@ int command_help(const Invocation *invocation)
         help_overview();
     else if (same(topic, "settings"))
         help_settings();
+    else if (same(topic, "cures"))
+        help_cures();
     else if (cli_command_named(topic))
         help_for(cli_command_named(topic));
     else

@@ -86,8 +86,8 @@ const CliCommand cli_commands[] = {
      "SHELL is bash, zsh or fish.",
      "source <(nvcc-shim completion bash)\n"
      "nvcc-shim completion fish | source"},
-    {"help", command_help, "explain a command, or the settings", "[COMMAND | settings]", 0, 1, "",
-     "The manual pages are nvcc-shim(1) and nvccrc(5).",
+    {"help", command_help, "explain a command, the settings or the cures",
+     "[COMMAND | settings | cures]", 0, 1, "", "The manual pages are nvcc-shim(1) and nvccrc(5).",
      "nvcc-shim help fetch\n"
      "nvcc-shim help settings"},
     /* For the import hook and for ccache. */

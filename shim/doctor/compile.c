@@ -2,7 +2,7 @@
 #include "shim/base/child.h"
 #include "shim/base/path.h"
 #include "shim/base/state.h"
-#include "shim/cure/hints.h"
+#include "shim/cure/match.h"
 #include "shim/doctor/doctor.h"
 
 enum { COMPILE_SECONDS = 180, SHOWN_LINES = 4 };
@@ -21,10 +21,12 @@ static Problem *failure(const Outcome *outcome, const Toolkit *toolkit)
     Strings lines = split(outcome->text, "\n");
     for (size_t i = 0; i < lines.count && i < SHOWN_LINES; i++)
         problem_detail(problem, "output", "%.300s", lines.at[i]);
-    Hints hints = hints_for(outcome->text);
-    if (hints.at)
-        return problem_fix(problem_detail(problem, "why", "%s", hints.at[0]->cause), "%s",
-                           hints.at[0]->fix);
+    Text output = {0};
+    text_append(&output, outcome->text);
+    Matches known = matches_in(output, IN_NVCC);
+    if (known.count)
+        return problem_fix(problem_detail(problem, "why", "%s", known.at->cure->cause), "%s",
+                           known.at->cure->fix);
     return problem_fix(problem, "repair the toolkit in %s, or nvcc-shim fetch %s", toolkit->root,
                        version_text(toolkit->version));
 }

@@ -35,6 +35,3 @@ void check_host_compiler(Exam *exam);
 void check_reach(Exam *exam);
 void check_gpus(Exam *exam);
 void check_test_compile(Exam *exam);
-
-/* Finds the known failures in a build's log. */
-void examine_log(Exam *exam, const char *log);

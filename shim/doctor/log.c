@@ -1,63 +1,184 @@
-/* Reads a failed build's log. */
-#include "shim/cure/hints.h"
-#include "shim/doctor/doctor.h"
+#include "shim/doctor/log.h"
 
-static void add_targets_in(const char *text, Strings *targets)
+#include "shim/base/file.h"
+#include "shim/base/state.h"
+#include "shim/cure/match.h"
+#include "shim/cure/pattern.h"
+#include "shim/system/gpu.h"
+
+#include <bsd/string.h>
+
+enum { LONGEST_QUOTE = 400, MOST_TARGETS = 32 };
+
+typedef enum { UNSEEN, THROUGH_SHIM, PAST_SHIM } Route;
+
+/* One match of the table, or else a problem that is ready. */
+typedef struct {
+    Match match;
+    Route route; /* of the compile that failed */
+    const Problem *problem;
+} Entry;
+
+typedef struct {
+    Matcher matcher;
+    VECTOR(Entry) entries;
+    const char *state; /* the shim's directory, which its paths in a log may start with */
+    bool saw_shim, saw_refusal;
+    Route route;                     /* of the latest compile */
+    char notice[LONGEST_DIAGNOSTIC]; /* the shim's latest, while its details follow */
+    Strings targets;
+} Reading;
+
+static const char *quote(const char *line)
 {
-    while ((text = after_marker(text, "code="))) {
-        Strings names = split(slice(text, strspn(text, LETTERS DIGITS "_,[]\"")), ",[]\"");
-        EACH (name, names)
-            if (matches_any(*name, "sm_* compute_*"))
-                strings_add_once(targets, *name);
+    return strlen(line) > LONGEST_QUOTE ? CONCAT(slice(line, LONGEST_QUOTE), "...") : line;
+}
+
+static void note_targets(Reading *reading, const char *text)
+{
+    while ((text = after_marker(text, "code=")) && reading->targets.count < MOST_TARGETS) {
+        char list[LONGEST_SUBJECT], *rest = list;
+        snprintf(list, sizeof list, "%.*s", (int)strspn(text, LETTERS DIGITS "_,[]'"), text);
+        for (const char *name; (name = strsep(&rest, ",[]'"));)
+            if (glob_list_matches("sm_* compute_*", name) && !strings_have(reading->targets, name))
+                PUSH(reading->targets, CONCAT(name));
     }
 }
 
-static void compare_targets(Problem *problem, const char *log, const Machine *machine)
+static void note_command(Reading *reading, const char *text)
 {
-    Strings built = {0}, needed = {0};
-    add_targets_in(log, &built);
+    const char *flags = strstr(text, " -");
+    if (!flags || !strstr(flags, " -o "))
+        return;
+    size_t size = (size_t)(flags - text);
+    bool is_shim = memmem(text, size, "/nvcc-shim/", strlen("/nvcc-shim/")) ||
+                   (reading->state && memmem(text, size, reading->state, strlen(reading->state)));
+    /* A bare nvcc may be the shim's, found by PATH. */
+    reading->route = is_shim ? THROUGH_SHIM : strstr(text, "nvcc -") ? UNSEEN : PAST_SHIM;
+    reading->saw_shim |= is_shim;
+}
+
+/* The shim's own refusal is the best diagnosis there is. True for any line of the shim's. */
+static bool take_own_line(Reading *reading, const Diagnostic *diagnostic)
+{
+    const char *line = diagnostic->line;
+    const char *message = after_prefix(line, MESSAGE_PREFIX), *fix = after_prefix(line, "fix:");
+    size_t label = strspn(line, LETTERS);
+    bool is_detail = *reading->notice && label && label <= strlen("PyTorch") &&
+                     line[label] == ':' && diagnostic->severity != SEVERITY_ERROR;
+    if (fix && is_detail && !reading->saw_refusal && !after_prefix(reading->notice, "warning: ")) {
+        reading->saw_refusal = true;
+        PUSH(reading->entries,
+             {.problem = problem_fix(problem_new("%s", reading->notice), "%s", trim(fix))});
+    }
+    if (!is_detail)
+        strlcpy(reading->notice, message ? message : "", sizeof reading->notice);
+    reading->saw_shim |= message != NULL;
+    return message || is_detail;
+}
+
+/* As against the summaries in which each tool of a build reports its child's failure. */
+static bool is_real_error(const Diagnostic *diagnostic)
+{
+    const char *text = diagnostic->text, *name_end = text + strspn(text, LETTERS DIGITS "_.");
+    bool is_exception = *name_end == ':' && name_end - text > 5 &&
+                        (after_prefix(name_end - 5, "Error") || strstr(text, "Exception: "));
+    return (diagnostic->severity == SEVERITY_ERROR || is_exception ||
+            pattern_matches("undefined reference to|CMake Error", text)) &&
+           !pattern_matches("CalledProcessError|Error compiling objects|Error building extension|"
+                            "CompileError|LinkError|DistutilsExecError|failed with exit",
+                            text);
+}
+
+static void take(const Diagnostic *diagnostic, void *context)
+{
+    Reading *reading = context;
+    if (take_own_line(reading, diagnostic))
+        return;
+    note_command(reading, diagnostic->text);
+    note_targets(reading, diagnostic->text);
+    Matches *matches = &reading->matcher.matches;
+    size_t before = matches->count;
+    const Cure *cure = matcher_take(&reading->matcher, diagnostic);
+    bool is_new = matches->count > before;
+    EACH (entry, reading->entries)
+        is_new &= entry->match.cure != cure;
+    if (is_new) {
+        PUSH(reading->entries, {matches->at[before], reading->route});
+    } else if (!reading->entries.count && is_real_error(diagnostic)) {
+        Problem *problem = problem_new("the first error is none that nvcc-shim knows");
+        problem_detail(problem, "log", "%s", quote(diagnostic->line));
+        problem_fix(problem, "start with this one, since later errors may only follow from it");
+        PUSH(reading->entries, {.problem = problem});
+    }
+}
+
+static void compare_targets(Problem *problem, Strings built)
+{
     problem_detail(problem, "built", "%s",
                    built.count
                        ? join(built, " ")
                        : "the log does not say; cuobjdump --list-elf --list-ptx MODULE.so does");
-    Archs gpus = machine_archs(machine);
+    Machine machine = machine_detect(NULL);
+    Archs gpus = machine_archs(&machine);
+    Strings needed = {0};
     EACH (gpu, gpus)
         PUSH(needed, arch_name("sm_", *gpu));
     problem_detail(problem, "needed", "%s",
                    needed.count ? join(needed, " ") : "unknown: this machine shows no GPU");
 }
 
-/* pip indents what it passes on, and the shim's own refusal is the best diagnosis there is. */
-static Problem *own_refusal(const char *log)
+static const Problem *problem_of(const Entry *entry, const Reading *reading)
 {
-    Problem *problem = NULL;
-    Strings lines = split(log, "\r\n");
-    EACH (each, lines) {
-        const char *line = trim(*each), *message = after_prefix(line, MESSAGE_PREFIX);
-        if (message)
-            problem = problem_new("%s", message);
-        else if (problem && after_prefix(line, "fix:"))
-            return problem_fix(problem, "%s", trim(after_prefix(line, "fix:")));
-        else if (!matches_any(line, "[a-zA-Z]*:?*") || strcspn(line, ":") > strlen("PyTorch"))
-            problem = NULL;
-    }
-    return NULL;
+    const Cure *cure = entry->match.cure;
+    Problem *problem = problem_as(cure->name, problem_new("%s", cure->cause));
+    problem_detail(problem, "log", "%s", quote(entry->match.line));
+    if (same(cure->name, NO_KERNEL_IMAGE))
+        compare_targets(problem, reading->targets);
+    if (cure->edit == ADVICE)
+        return problem_fix(problem, "%s", cure->fix);
+
+    bool had_shim = entry->route == UNSEEN ? reading->saw_shim : entry->route == THROUGH_SHIM;
+    if (had_shim && cure->edit != ADVICE_TO_RUN)
+        problem_detail(problem, "shim", "was in this build; its cure is turned off, or fell short");
+    if (had_shim)
+        return problem_fix(problem, "%s", cure->fix);
+    if (reading->saw_shim)
+        problem_detail(problem, "shim", "was on PATH, but by PATH alone only nvcc is cured");
+    return problem_fix(problem, RUN_COMMAND);
 }
 
-void examine_log(Exam *exam, const char *log)
+/* PowerShell and Windows' editors write UTF-16, and mark it. */
+static void feed_utf16(DiagnosticReader *reader, FILE *log, bool is_big_endian)
 {
-    *exam = (Exam){0};
-    Problem *refusal = own_refusal(log);
-    if (refusal)
-        found_error(exam, "log", refusal);
-    Hints hints = hints_for(log);
-    EACH (each, hints) {
-        const Hint *hint = *each;
-        Problem *problem = problem_detail(problem_new("%s", hint->cause), "log", "%s", hint->sign);
-        if (same(hint->sign, NO_KERNEL_IMAGE)) {
-            exam->machine = machine_detect(NULL);
-            compare_targets(problem, log, &exam->machine);
-        }
-        found_error(exam, "log", problem_fix(problem, "%s", hint->fix));
+    for (int first, second; (first = getc(log)) != EOF && (second = getc(log)) != EOF;) {
+        int unit = is_big_endian ? first << 8 | second : second << 8 | first;
+        int rest = (unit >= 0x80) + (unit >= 0x800);
+        char bytes[3] = {(char)((rest ? 0xff80 >> rest : 0) | unit >> 6 * rest)};
+        for (int i = 1; i <= rest; i++)
+            bytes[i] = (char)(0x80 | (unit >> 6 * (rest - i) & 0x3f));
+        /* Halves of a surrogate pair are no characters, and no message depends on them. */
+        diagnostics_feed(reader, bytes, unit >> 11 == 0x1b ? 0 : 1 + (size_t)rest);
     }
+}
+
+Problems examine_log(FILE *log)
+{
+    Reading *reading = NEW(Reading);
+    reading->matcher.circumstances = IN_NVCC | IN_CXX | WITH_PYTORCH | WITH_HALF_MACROS;
+    reading->state = state_path("views");
+    DiagnosticReader reader = {take, reading};
+    char chunk[16 * KIB] = "";
+    size_t size = fread(chunk, 1, 2, log);
+    if (same(chunk, "\xff\xfe") || same(chunk, "\xfe\xff"))
+        feed_utf16(&reader, log, *chunk == '\xfe');
+    else
+        for (; size; size = fread(chunk, 1, sizeof chunk, log))
+            diagnostics_feed(&reader, chunk, size);
+    diagnostics_end(&reader);
+
+    Problems problems = {0};
+    EACH (entry, reading->entries)
+        PUSH(problems, entry->problem ? entry->problem : problem_of(entry, reading));
+    return problems;
 }

@@ -192,37 +192,3 @@ def test_a_failed_test_compile_is_an_error(machine, healthy):
     assert (
         report["test_compile"] == "failed" and "cicc: broken" in report["findings"][0]["details"][0]
     )
-
-
-@pytest.mark.parametrize(
-    ("log", "said"),
-    [
-        ("CUDA error: the provided PTX was compiled with an unsupported toolchain.", "newer than the driver|ARCH=native"),
-        ("nvcc -gencode=arch=compute_70,code=sm_70\nno kernel image is available", "built:   sm_70|needed:  sm_86"),
-        ('mathcalls.h(79): error: exception specification is incompatible with that of previous function "cospi"', "glibc 2.41|12.8"),
-        ("fatal error: cusparse.h: No such file or directory", "library headers|nvcc-shim fetch"),
-        ("ValueError: Unknown CUDA arch (12.2) or GPU not supported", "compute capabilities|TORCH_CUDA_ARCH_LIST"),
-        ("ValueError: Unknown CUDA arch (“8.0) or GPU not supported", "curly quote"),
-        ("FAILED: kernel.o\nKilled", "memory|MAX_JOBS|threads"),
-        ('a.cu(1): error: identifier "uint32_t" is undefined', "add = -include cstdint"),
-        ("ImportError: cannot import name '_C' from 'sam2'", "no toolkit was found at build time|skipped"),
-        ("ModuleNotFoundError: No module named 'detectron2._C'", "skipped"),
-        ("The detected CUDA version (13.0) mismatches the version that was used to compile\nPyTorch", "nvcc-shim run"),
-        ("  nvcc-shim: PyTorch needs CUDA 12.6\n    found:   13.0\n    fix:     nvcc-shim fetch 12.6", "needs CUDA 12.6|fetch 12.6"),
-    ],
-)  # fmt: skip
-def test_a_logs_cause_and_fix(machine, log, said):
-    machine.gpus("8.6")
-    path = write(machine.work / "build.log", log.replace("\n", "\r\n").encode("utf-16"))
-    from_file = machine.shim("doctor", path, status=1).stdout
-    write(path, b"\0\xff" + b"noise\n" * 100_001 + log.encode())
-    assert machine.sh("nvcc-shim doctor - <build.log", status=1).stdout == from_file
-    assert [part for part in said.split("|") if part not in from_file] == []
-
-
-def test_a_log_with_no_known_failure_and_a_missing_one(machine):
-    assert (
-        machine.json("doctor", write(machine.work / "log", "Successfully installed"))["findings"]
-        == []
-    )
-    assert "No such file" in machine.shim("doctor", "gone.log", status=2).stderr

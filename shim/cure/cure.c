@@ -1,0 +1,155 @@
+#include "shim/cure/cure.h"
+
+#include "shim/base/file.h"
+#include "shim/base/path.h"
+#include "shim/cure/sources.h"
+
+#include <stdlib.h>
+
+enum { MOST_RETRIES = 5 };
+
+typedef VECTOR(Remedy) Remedies;
+
+static bool is_final(const Attempt *attempt)
+{
+    const Outcome *outcome = &attempt->outcome;
+    return outcome->succeeded || outcome->signal || outcome_was_cut_short(outcome);
+}
+
+static bool is_for_half_macros(const Cure *cure)
+{
+    return cure->needs & WITH_HALF_MACROS;
+}
+
+static Remedies apply_matches(Command *command, Matches matches, const Healer *healer)
+{
+    Remedies made = {0};
+    bool dropped_macros = false, raises_standard = false;
+    EACH (match, matches)
+        raises_standard |= match->cure->edit == RAISE_STANDARD;
+    EACH (match, matches) {
+        /* While its headers cannot be read, any name of PyTorch's may seem to be missing. */
+        if (raises_standard && match->cure->needs & WITH_PYTORCH && strstr(match->subject, "::"))
+            continue;
+        if (healer->only_half_macros && !is_for_half_macros(match->cure))
+            continue;
+        /* A second match must not take the step that is meant for the next try. */
+        if (dropped_macros && match->cure->edit == DROP_HALF_CONVERSIONS)
+            continue;
+        dropped_macros |= is_for_half_macros(match->cure);
+        apply_edit(command, match, &healer->supplies);
+        EACH (change, command->changes)
+            PUSH(made, {command, *match, *change});
+        command->changes.count = 0;
+    }
+    return made;
+}
+
+static Remedies apply_cures(Command *command, const Attempt *failed, const Healer *healer)
+{
+    unsigned circumstances = circumstances_of(command, &healer->supplies);
+    Remedies made = apply_matches(command, matches_in(failed->errors, circumstances), healer);
+    if (made.count)
+        return made;
+    return apply_matches(command, matches_in(failed->errors, circumstances | NOTHING_ELSE_LEFT),
+                         healer);
+}
+
+static bool is_same_fault(const Match *a, const Match *b)
+{
+    if (*a->subject)
+        return same(a->subject, b->subject);
+    if (is_for_half_macros(a->cure))
+        return is_for_half_macros(b->cure);
+    return a->cure == b->cure && (a->cure->edit != SKIP_HEADER || same(a->file, b->file));
+}
+
+static bool still_shows(const Match *cured, Matches left)
+{
+    EACH (match, left)
+        if (is_same_fault(cured, match))
+            return true;
+    return false;
+}
+
+static Treatment treat_one(const Command *asked, Attempt first, const Healer *healer)
+{
+    Command *command = command_copy(asked);
+    unsigned as_asked = circumstances_of(asked, &healer->supplies) | NOTHING_ELSE_LEFT;
+    Treatment treatment = {first};
+    Remedies tried = {0};
+    Attempt last = first;
+    for (int retries = 0; retries < MOST_RETRIES && !is_final(&last); retries++) {
+        Remedies made = apply_cures(command, &last, healer);
+        if (!made.count)
+            break;
+        EACH (remedy, made)
+            PUSH(tried, *remedy);
+        last = healer->compile(command, healer->context);
+
+        /* A try that cured nothing new is not shown: its errors may be the edit's own. */
+        Matches left = matches_in(last.errors, as_asked);
+        Treatment now = {last};
+        EACH (remedy, tried)
+            if (last.outcome.succeeded || (!is_final(&last) && !still_shows(&remedy->match, left)))
+                PUSH(now.remedies, *remedy);
+        if (is_final(&last) || now.remedies.count > treatment.remedies.count)
+            treatment = now;
+    }
+    return treatment;
+}
+
+/* Adds one step to the whole. False when the whole ends with it. */
+static bool take_step(Treatment *whole, Command *step, const Healer *healer)
+{
+    Treatment part = treat_one(step, healer->compile(step, healer->context), healer);
+    whole->shown.outcome = part.shown.outcome;
+    text_add(&whole->shown.output, text_string(part.shown.output), part.shown.output.count);
+    text_add(&whole->shown.errors, text_string(part.shown.errors), part.shown.errors.count);
+    EACH (remedy, part.remedies)
+        PUSH(whole->remedies, *remedy);
+    return part.shown.outcome.succeeded;
+}
+
+/* Flags hold for every source of a command, and a source that needs no cure must get none. */
+static Treatment treat_apart(const Command *command, Attempt first, const Healer *healer)
+{
+    const char *temporary = variable("TMPDIR") ? variable("TMPDIR") : "/tmp";
+    const char *pattern = path_join(temporary, "nvcc-shim.XXXXXX");
+    const char *folder = command_links(command) ? mkdtemp(slice(pattern, strlen(pattern))) : NULL;
+    if (command_links(command) && !folder)
+        return (Treatment){first};
+
+    Treatment whole = {0};
+    Strings sources = sources_of(command), objects = {0};
+    bool goes_on = true;
+    for (size_t i = 0; goes_on && i < sources.count; i++) {
+        PUSH(objects, folder ? format("%s/%zu-%s.o", folder, i, path_name(sources.at[i])) : NULL);
+        goes_on = take_step(&whole, command_for_source(command, i, objects.at[i]), healer);
+    }
+    if (folder && goes_on)
+        take_step(&whole, command_for_objects(command, objects), healer);
+    if (folder)
+        remove_tree(folder);
+    return whole;
+}
+
+Treatment treat(const Command *command, Attempt first, const Healer *healer)
+{
+    if (is_final(&first))
+        return (Treatment){first};
+    if (sources_of(command).count > 1 && apply_cures(command_copy(command), &first, healer).count)
+        return treat_apart(command, first, healer);
+    return treat_one(command, first, healer);
+}
+
+const Cure *cure_to_advise(const Command *command, const Attempt *attempt, const Supplies *supplies)
+{
+    if (attempt->outcome.succeeded)
+        return NULL;
+    /* Dropping the half macros has been tried, or the user has ruled it out. */
+    unsigned circumstances =
+        circumstances_of(command, supplies) & (IN_NVCC | IN_CXX | WITH_PYTORCH);
+    Matches matches = matches_in(attempt->errors, circumstances);
+    return matches.count ? matches.at[0].cure : NULL;
+}

@@ -1,0 +1,35 @@
+/* Compiles a failed command again with the edits that its errors call for. */
+#pragma once
+
+#include "shim/base/child.h"
+#include "shim/cure/edit.h"
+
+typedef struct {
+    Outcome outcome;
+    Text output, errors; /* where the caller gave both one stream, `errors` holds both in order */
+} Attempt;
+
+typedef struct {
+    Attempt (*compile)(Command *command, void *context);
+    void *context;
+    Supplies supplies;
+    bool only_half_macros;
+} Healer;
+
+/* One change that made an error go away. */
+typedef struct {
+    Command *command; /* as it was last tried */
+    Match match;
+    Change change;
+} Remedy;
+
+typedef struct {
+    Attempt shown; /* the success, or else the try with the errors that are left */
+    VECTOR(Remedy) remedies;
+} Treatment;
+
+/* `first` is how the command ended as it was asked. The command stays as it is. */
+Treatment treat(const Command *command, Attempt first, const Healer *healer);
+/* The first known failure in a try's errors, or NULL. */
+const Cure *cure_to_advise(const Command *command, const Attempt *attempt,
+                           const Supplies *supplies);

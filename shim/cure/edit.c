@@ -1,0 +1,234 @@
+#include "shim/cure/edit.h"
+
+#include "shim/base/file.h"
+#include "shim/base/path.h"
+#include "shim/cure/sources.h"
+#include "shim/cure/standard.h"
+#include "shim/rewrite/rewrite.h"
+
+enum { LARGEST_SOURCE = 16 * MIB };
+
+unsigned circumstances_of(const Command *command, const Supplies *supplies)
+{
+    int demanded = pytorch_standard(command);
+    return (command->driver == DRIVER_CXX ? IN_CXX : IN_NVCC) | (demanded ? WITH_PYTORCH : 0) |
+           (asked_standard(command) < demanded ? BELOW_PYTORCH_STANDARD : 0) |
+           (!supplies->keeps_half_macros && has_half_macros(command) ? WITH_HALF_MACROS : 0);
+}
+
+/* At the end, so that a directory of the build's own comes first. */
+static void add(Command *command, Strings words, const char *reason)
+{
+    Flags flags = flags_read_for(command->driver, words);
+    EACH_ARGUMENT (argument, command)
+        if (argument->flag.option == flags.at->option &&
+            same(argument->flag.value, flags.at->value))
+            return;
+    command_append(command, flags);
+    command_record(command, NULL, join(words, " "), reason);
+}
+
+static void force(Command *command, const char *header, const char *reason)
+{
+    /* -include looks in the working directory first, where `vector` may well be a program. */
+    bool is_hidden = !strchr(header, '/') && path_exists(header) && !is_folder(header);
+    add(command, STRINGS("-include", is_hidden ? CONCAT("bits/../", header) : header), reason);
+}
+
+static Strings in_wheels(const Supplies *supplies, const char *pattern)
+{
+    return supplies->site ? path_expand(supplies->site, CONCAT("nvidia/*/", pattern))
+                          : (Strings){0};
+}
+
+static void add_build_folder(Command *command, const Match *match, const Supplies *supplies)
+{
+    Strings bases = command_include_folders(command);
+    if (supplies->cuda_root)
+        PUSH(bases, path_join(supplies->cuda_root, "include"));
+    strings_extend(&bases, in_wheels(supplies, "include"));
+    EACH (base, bases) {
+        const char *inner = match->cure->value;
+        const char *folder = inner ? path_join(*base, inner) : *base;
+        if (path_exists(path_join(folder, match->subject))) {
+            add(command, STRINGS(CONCAT("-I", folder)), match->cure->cause);
+            return;
+        }
+    }
+}
+
+static void add_own_folder(Command *command, const Match *match, const char *own)
+{
+    Strings found = STRINGS(path_join(own, match->subject));
+    if (path_exists(found.at[0]))
+        add(command, STRINGS(CONCAT("-I", own)), match->cure->cause);
+    else if ((found = path_expand(own, CONCAT("*/", match->subject))).count)
+        add(command, STRINGS(CONCAT("-I", path_parent(found.at[0]))), match->cure->cause);
+}
+
+/* The nearest directory above the source that has a setup.py, or NULL. */
+static const char *project_of(const Command *command)
+{
+    Strings sources = sources_of(command);
+    const char *folder = sources.count ? path_absolute(sources.at[0]) : "/";
+    while (!same(folder, "/") && !path_exists(path_join(folder, "setup.py")))
+        folder = path_parent(folder);
+    return same(folder, "/") ? NULL : folder;
+}
+
+static void anchor_folders(Command *command, const Match *match)
+{
+    const char *project = project_of(command);
+    Strings folders = project ? command_include_folders(command) : (Strings){0}, anchored = {0};
+    bool helps = false;
+    EACH (folder, folders) {
+        const char *meant = path_from(project, *folder);
+        if (**folder == '/' || !is_folder(meant))
+            continue;
+        PUSH(anchored, CONCAT("-I", meant));
+        helps |= path_exists(path_join(meant, match->subject));
+    }
+    EACH (flag, anchored)
+        if (helps)
+            add(command, STRINGS(*flag), match->cure->cause);
+}
+
+static void rename_with_macro(Command *command, const Match *match)
+{
+    const char *rule = match->cure->value, *successor = after_marker(rule, "=");
+    const char *rest = match->subject + strcspn(rule, "=");
+    add(command, STRINGS(CONCAT("-D", match->subject, "=", successor, rest)), match->cure->cause);
+}
+
+static void skip_header(Command *command, const Match *match)
+{
+    const char *guard = after_marker(file_head(match->file, 4 * (size_t)KIB).text, "\n#define ");
+    guard = guard ? slice(guard, strspn(guard, LETTERS DIGITS "_")) : "";
+    if (ends_with(guard, "_H_INCLUDED"))
+        add(command, STRINGS(CONCAT("-D", guard)), match->cure->cause);
+}
+
+/* Compilers differ in whether their message has the option's dashes and its value. */
+static bool is_option(const char *word, const char *unknown)
+{
+    size_t size = strcspn(unknown, "=");
+    const char *name = word + strspn(word, "-");
+    return name != word && strncmp(name, unknown, size) == 0 && (!name[size] || name[size] == '=');
+}
+
+static void drop_option(Command *command, const Match *match)
+{
+    EACH_ARGUMENT (argument, command) {
+        Flag flag = argument->flag;
+        bool is_list =
+            flag.value && matches_any(flag.word, "-Xptxas* -Xfatbin* --ptxas-* --fatbin-*");
+        Strings items = split(is_list ? flag.value : NULL, ", "), kept = {0};
+        EACH (item, items) {
+            if (!is_option(*item, match->subject))
+                PUSH(kept, *item);
+            else if (!strchr(*item, '=') && item[1] && *item[1] != '-')
+                item++; /* its value */
+        }
+        if (!is_option(flag.word, match->subject) && kept.count == items.count)
+            continue;
+        if (kept.count)
+            command_set_value(command, argument, join(kept, ","));
+        else
+            command_remove(command, argument);
+        command_record(command, flag_text(flag), kept.count ? flag_text(argument->flag) : NULL,
+                       match->cure->cause);
+    }
+}
+
+/* Puts `words`, which may be none, in the place of the library that is missing. */
+static void replace_library(Command *command, const Match *match, Strings words)
+{
+    EACH_ARGUMENT (argument, command) {
+        Flag flag = argument->flag;
+        if (!same(flag.option->long_name, "library") || !same(flag.value, match->subject))
+            continue;
+        command_replace(command, argument, flags_read_for(command->driver, words));
+        command_record(command, flag_text(flag), words.count ? join(words, " ") : NULL,
+                       match->cure->cause);
+    }
+}
+
+static void link_wheel_library(Command *command, const Match *match, const Supplies *supplies)
+{
+    Strings found = in_wheels(supplies, CONCAT("lib/lib", match->subject, ".so.[0-9]*"));
+    if (found.count)
+        replace_library(
+            command, match,
+            STRINGS(CONCAT("-L", path_parent(found.at[0])), CONCAT("-l:", path_name(found.at[0]))));
+}
+
+static int demanded_standard(const Command *command, const Match *match)
+{
+    const char *demand = after_marker(match->line, " C++");
+    demand = demand ? demand + strspn(demand, " ") : "";
+    int named = take_number(&demand), of_pytorch = pytorch_standard(command);
+    return named > of_pytorch ? named : of_pytorch;
+}
+
+void apply_edit(Command *command, const Match *match, const Supplies *supplies)
+{
+    const Cure *cure = match->cure;
+    const char *own =
+        supplies->own_headers && cure->value ? path_join(supplies->own_headers, cure->value) : NULL;
+    if (cure->in_source && !after_marker(file_text(match->file, LARGEST_SOURCE), cure->in_source))
+        return;
+    switch (cure->edit) {
+    case ADVICE:
+    case ADVICE_TO_RUN:
+        break;
+    case RAISE_STANDARD:
+        if (demanded_standard(command, match) > 0)
+            raise_standard(command, demanded_standard(command, match), cure->cause);
+        break;
+    case FORCE_DECLARING_HEADER:
+        force(command, declaring_header(cure->declarations, match->subject), cure->cause);
+        break;
+    case FORCE_HEADER:
+        force(command, cure->value, cure->cause);
+        break;
+    case FORCE_OWN_HEADER:
+        if (own && path_exists(own))
+            force(command, own, cure->cause);
+        break;
+    case ADD_OWN_FOLDER:
+        if (own)
+            add_own_folder(command, match, own);
+        break;
+    case ANCHOR_FOLDERS:
+        anchor_folders(command, match);
+        break;
+    case DEFINE:
+        add(command, STRINGS(CONCAT("-D", cure->value)), cure->cause);
+        break;
+    case ADD_BUILD_FOLDER:
+        add_build_folder(command, match, supplies);
+        break;
+    case RENAME:
+        rename_with_macro(command, match);
+        break;
+    case SKIP_HEADER:
+        skip_header(command, match);
+        break;
+    case DROP_OPTION:
+        drop_option(command, match);
+        break;
+    case DROP_LIBRARY:
+        replace_library(command, match, (Strings){0});
+        break;
+    case LINK_WHEEL_LIBRARY:
+        link_wheel_library(command, match, supplies);
+        break;
+    case DROP_HALF_CONVERSIONS:
+        if (!drop_half_macros(command, HALF_CONVERSIONS, cure->cause))
+            drop_half_macros(command, HALF_ALL, cure->cause);
+        break;
+    case DROP_HALF_MACROS:
+        drop_half_macros(command, HALF_ALL, cure->cause);
+        break;
+    }
+}

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "../thrust_names.h"

@@ -1,0 +1,4 @@
+#pragma once
+
+#include "../thc_arithmetic.h"
+#include "THCNumerics.cuh"

@@ -1,0 +1,25 @@
+/* Finds the table's rows in diagnostics. */
+#pragma once
+
+#include "shim/base/text.h"
+#include "shim/cure/table.h"
+
+typedef struct {
+    const Cure *cure;
+    const char *subject; /* the name, header, option or library that is missing; or "" */
+    const char *line;    /* the first diagnostic that showed it */
+    const char *file;    /* where that was; or "" */
+} Match;
+
+/* In the order of the output, and each row and subject once. */
+typedef VECTOR(Match) Matches;
+
+typedef struct {
+    unsigned circumstances;
+    Matches matches;
+    Strings seen; /* the rows' `after` texts */
+} Matcher;
+
+/* The row that a diagnostic belongs to, or NULL. Memory grows only with new matches. */
+const Cure *matcher_take(Matcher *matcher, const Diagnostic *diagnostic);
+Matches matches_in(Text output, unsigned circumstances);

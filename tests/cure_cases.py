@@ -1,0 +1,91 @@
+"""The sources in cures/, each named for a row of the table, and how to hold the shim to them.
+
+A source's first lines are its data:
+    // build: [CUDA=13.0] [TORCH=2.7.1] [CXX=clang++] nvcc|c++ FLAG...   is cured by that row alone
+    // prints: TEXT                                                       and then prints this
+    // fails: ...                                                         gets that row's hint
+It is built from another directory, as a part of a project that has include/answer.h.
+"""
+
+import re
+from typing import NamedTuple
+
+from machine import HALF_MACROS, ROOT, SITE, write
+from real_machine import stored
+
+CASES = ROOT / "tests/cures"
+CUDA_OF_TORCH = {None: "12.6", "2.7.1": "12.6", "2.16.0": "13.0"}
+
+
+class Case(NamedTuple):
+    file: str
+    kind: str
+    line: str
+
+    @property
+    def row(self):
+        return self.file.split(".")[0]
+
+    def __str__(self):
+        return f"{self.file}:{self.line}".replace(" ", "_")
+
+
+def all_cases():
+    return [
+        Case(source.name, kind, line)
+        for source in sorted(CASES.iterdir())
+        for kind, line in re.findall(r"^// (build|fails): (.*)", source.read_text(), re.M)
+    ]
+
+
+def table(machine):
+    """The rows of `help cures`, as (cures, advice); each row is (name, message, cause, fix)."""
+    row = r"^(\S+)\n  message: (.*)\n  cause:   (.*)\n  fix:     (.*)"
+    halves = machine.shim("help", "cures").stdout.split("\nExplained: ")
+    return [re.findall(row, half, re.M) for half in halves]
+
+
+def cures_in_journal(machine):
+    return set(re.findall(r" \[([\w+-]+)\]; lasting fix", machine.shim("log", "--all").stdout))
+
+
+def check(real, case):
+    project = real.root / "project"
+    write(project / "setup.py", "")
+    write(project / "include/answer.h", "#define ANSWER 42\n")
+    source = write(project / "src" / case.file, (CASES / case.file).read_text())
+    words = case.line.replace("HALF_MACROS", " ".join(HALF_MACROS)).split()
+    wants = {}
+    while "=" in words[0]:
+        wants.update([words.pop(0).split("=")])
+    driver, *flags = words
+    torch = wants.get("TORCH")
+    cuda = wants.get("CUDA", CUDA_OF_TORCH[torch])
+    if cuda != "13.0":
+        real.install(cuda)
+    if wants.get("CXX") == "gcc-14":  # it has a sysroot of its own, so /usr/local cannot help it
+        real.gcc_14_as("g++")
+        wants["CXX"] = "g++"
+    real.env["CXX"] = wants.get("CXX", "g++")
+
+    libraries = [flag for flag in flags if flag.startswith("-l")]
+    flags = [flag for flag in flags if flag not in libraries]
+    if torch:
+        site = stored(f"torch-{torch}") / SITE
+        real.env["VIRTUAL_ENV"] = real.torch_venv(torch)
+        flags += [f"-I{site}/torch/include", f"-L{site}/torch/lib"]
+        folders = [site / "torch/lib", *site.glob("nvidia/*/lib")]
+        real.env["LD_LIBRARY_PATH"] = ":".join(map(str, folders))
+    compiler = '"$CXX" -I"$CUDA_HOME/include"' if driver == "c++" else "nvcc"
+    run = ["run", "--cuda", cuda, "--", "sh", "-c", f'{compiler} "$@"', "sh"]
+    result = real.shim(*run, *flags, source, *libraries, "-o", "program", status=None, seconds=900)
+
+    if case.kind == "fails":
+        (cause,) = [row[2] for row in table(real)[1] if row[0] == case.row]
+        assert result.returncode != 0 and f"nvcc-shim: hint: {cause};" in result.stderr
+        assert cures_in_journal(real) == set()
+        return
+    assert result.returncode == 0, result.text[-4000:]
+    assert cures_in_journal(real) == {case.row}
+    (expected,) = re.findall(r"^// prints: (.*)", source.read_text(), re.M)
+    assert real.run(real.work / "program").stdout == expected + "\n"

@@ -1,0 +1,2 @@
+// fails: c++
+#include <Python.h>

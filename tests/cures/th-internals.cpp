@@ -1,0 +1,2 @@
+// fails: c++
+#include <THC/THCDeviceTensor.cuh>

@@ -1,0 +1,2 @@
+// fails: c++
+int forward(THCudaTensor *input);

@@ -1,0 +1,1 @@
+// fails: CUDA=11.8 nvcc -std=c++20
