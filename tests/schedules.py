@@ -128,10 +128,11 @@ class Build:
         shutil.copy(self.world.loop, self.folder / top[1])
         if self.kind in ("make", "cmake"):
             top = ["make", self.world.loop]
-        if self.way == "path" and self.kind == "jit":
-            self.world.shim("door", cwd=self.folder, VIRTUAL_ENV=self.venv)
-        if self.way == "path" and self.kind == "make":
-            self.world.shim("door", cwd=self.folder)
+        # These two ask for no version, so their user points the door first.
+        if self.way == "path" and self.kind in ("jit", "make"):
+            active = {"VIRTUAL_ENV": self.venv} if self.kind == "jit" else {}
+            if self.world.shim("door", cwd=self.folder, **active):
+                raise Refused
         before = ["nvcc-shim", "run", "--"] if self.way == "run" else []
         options = {"stdin": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         self.process = machine.start(*before, *top, cwd=self.folder, options=options)

@@ -11,7 +11,8 @@ static const Version reads_variable = {12, 6};
 static void pass_the_driver_by(Command *command)
 {
     EACH_ARGUMENT (argument, command) {
-        const char *value = argument->flag.option->kind == OPTION_HOST_COMPILER ? argument->flag.value : NULL;
+        const char *value =
+            argument->flag.option->kind == OPTION_HOST_COMPILER ? argument->flag.value : NULL;
         if (value && same(value, variable(IDLE_CC_VARIABLE)))
             command_remove(command, argument);
         else if (value && compiler_behind(value))
@@ -37,12 +38,17 @@ Problem *settle_host_compiler(const Call *call, Command *command)
     if (is_auto && name && !current)
         return NULL; /* nvcc's own message names it */
     Replacement replacement;
-    Problem *problem = context_host_compiler(context, current, command, (Needs){context->selection.toolkit, standard_of(command)}, &replacement);
+    Problem *problem = context_host_compiler(
+        context, current, command, (Needs){context->selection.toolkit, standard_of(command)},
+        &replacement);
     if (replacement.compiler)
         rewrite_host_compiler(command, replacement.compiler->program, replacement.reason);
-    else if (!name || command_has(command, OPTION_HOST_COMPILER))
-        return problem;
-    else if (version_compare(context->selection.toolkit->version, reads_variable) >= 0 ? call->launcher != NULL : is_auto)
-        rewrite_host_compiler(command, name, "NVCC_CCBIN names it, which this nvcc or the cache does not read");
+    else if (name && current && call->launcher)
+        rewrite_host_compiler(
+            command, current->program,
+            "a cache's key holds the host compiler only when -ccbin gives its path");
+    else if (name && is_auto && !command_has(command, OPTION_HOST_COMPILER) &&
+             version_compare(context->selection.toolkit->version, reads_variable) < 0)
+        rewrite_host_compiler(command, name, "NVCC_CCBIN names it, which this nvcc does not read");
     return problem;
 }

@@ -27,7 +27,8 @@ static const char *pin_of(const Settings *settings)
 
 static bool fits_pin(const Toolkit *toolkit, const char *pin)
 {
-    return !pin || (*pin == '/' ? same(discover_nvcc_at(pin), toolkit->nvcc) : version_fits(toolkit->version, version_at(pin)));
+    return !pin || (*pin == '/' ? same(discover_nvcc_at(pin), toolkit->nvcc)
+                                : version_fits(toolkit->version, version_at(pin)));
 }
 
 Version wanted_release(const Settings *settings, const Torch *torch)
@@ -39,7 +40,8 @@ Version wanted_release(const Settings *settings, const Torch *torch)
 
 static Selection selected(Toolkit *toolkit, SelectedBy by, const char *reason)
 {
-    return toolkit && !toolkit->defect ? (Selection){toolkit, toolkit->nvcc, by, reason} : (Selection){0};
+    return toolkit && !toolkit->defect ? (Selection){toolkit, toolkit->nvcc, by, reason}
+                                       : (Selection){0};
 }
 
 static Toolkit *toolkit_at(const char *path)
@@ -64,13 +66,17 @@ static Problem *by_view(const Request *request, const char *view, Selection *sel
         return NULL;
     const char *pin = settings_cite(request->settings, KEY_CUDA);
     if (request->door) {
-        note(NOTICE, "this build goes on with CUDA %s; %s applies from the next", version_text(toolkit->version), pin);
+        note(NOTICE, "this build goes on with CUDA %s; %s applies from the next",
+             version_text(toolkit->version), pin);
         return NULL;
     }
-    problem = problem_new("this build was set up for CUDA %s, but the pin differs", toolkit_title(toolkit));
+    problem = problem_new("this build was set up for CUDA %s, but the pin differs",
+                          toolkit_title(toolkit));
     problem_detail(problem, "pin", "%s", pin);
     const char *option = CONCAT("--cuda ", shell_word(pin_of(request->settings)));
-    return problem_fix(problem_as("pin-against-view", problem), "%s", build_command().count ? build_under_run(option) : "eval \"$(nvcc-shim env)\"");
+    return problem_fix(problem_as("pin-against-view", problem), "%s",
+                       build_command().count ? build_under_run(option)
+                                             : "eval \"$(nvcc-shim env)\"");
 }
 
 static Problem *by_pin(const Request *request, const char *pin, Selection *selection)
@@ -81,11 +87,17 @@ static Problem *by_pin(const Request *request, const char *pin, Selection *selec
         if ((*selection = selected(toolkit, BY_PIN, reason)).toolkit)
             return NULL;
         const Setting *setting = request->settings->chosen[KEY_CUDA];
-        Problem *problem = problem_as("no-toolkit", problem_new("%s names no usable toolkit: %s", reason, toolkit ? toolkit->defect : "it has no real bin/nvcc"));
-        return setting->file ? problem_fix(problem, "nvcc-shim pin --file %s torch", shell_word(setting->file->path)) : problem_fix(problem, "unset %s", key_variable(setting->key));
+        Problem *problem = problem_as(
+            "no-toolkit", problem_new("%s names no usable toolkit: %s", reason,
+                                      toolkit ? toolkit->defect : "it has no real bin/nvcc"));
+        return setting->file ? problem_fix(problem, "nvcc-shim pin --file %s torch",
+                                           shell_word(setting->file->path))
+                             : problem_fix(problem, "unset %s", key_variable(setting->key));
     }
     /* Within a pinned major, PyTorch's minor is still the best. */
-    Wish wish = {wanted_release(request->settings, request->torch), request->exact || version_at(pin).minor != ANY_MINOR, request->settings, request->torch};
+    Wish wish = {wanted_release(request->settings, request->torch),
+                 request->exact || version_at(pin).minor != ANY_MINOR, request->settings,
+                 request->torch};
     Toolkits found = {0};
     if ((*selection = selected(match_toolkit(&wish, &found), BY_PIN, reason)).toolkit)
         return NULL;
@@ -98,15 +110,21 @@ static Problem *by_torch(const Request *request, Selection *selection)
     const Torch *torch = request->torch;
     bool is_ruled = settings_are(request->settings, KEY_MATCH, "exact");
     Toolkits found = {0};
-    Toolkit *toolkit = match_toolkit(&(Wish){torch->cuda, is_ruled || request->exact, request->settings, torch}, &found);
-    *selection = selected(toolkit, is_building(torch) ? BY_TORCH : BY_PREFERENCE, CONCAT(torch_needs(torch), " (", torch->folder, ", ", torch->found_by, ")"));
+    Toolkit *toolkit = match_toolkit(
+        &(Wish){torch->cuda, is_ruled || request->exact, request->settings, torch}, &found);
+    *selection =
+        selected(toolkit, is_building(torch) ? BY_TORCH : BY_PREFERENCE,
+                 CONCAT(torch_needs(torch), " (", torch->folder, ", ", torch->found_by, ")"));
     if (!toolkit) {
         selection->missing = torch->cuda;
         Problem *problem = none_matches(torch_needs(torch), torch->cuda, torch, found);
-        return is_ruled ? problem_detail(problem, "rule", "%s", settings_cite(request->settings, KEY_MATCH)) : problem;
+        return is_ruled ? problem_detail(problem, "rule", "%s",
+                                         settings_cite(request->settings, KEY_MATCH))
+                        : problem;
     }
     if (version_compare(toolkit->version, torch->cuda) != 0)
-        note(NOTICE, "CUDA %s stands in: %s, which is not installed", toolkit_title(toolkit), torch_needs(torch));
+        note(NOTICE, "CUDA %s stands in: %s, which is not installed", toolkit_title(toolkit),
+             torch_needs(torch));
     return NULL;
 }
 
@@ -115,7 +133,8 @@ static Selection from_path(const PathEntry *entry)
     Toolkit *toolkit = toolkit_open(entry->nvcc);
     if (toolkit->defect)
         note(CANDIDATE, "%s on PATH: %s", entry->program, toolkit->defect);
-    return (Selection){toolkit->defect ? NULL : toolkit, entry->program, BY_DEFAULT, "it is the next nvcc on PATH"};
+    return (Selection){toolkit->defect ? NULL : toolkit, entry->program, BY_DEFAULT,
+                       "it is the next nvcc on PATH"};
 }
 
 Selection select_without_shim(const char *nvcc)
@@ -137,7 +156,9 @@ static Problem *by_default(const Request *request, Selection *selection)
 {
     Strings names = split(request->reads_variables ? "CUDA_HOME CUDA_PATH CUDACXX" : NULL, " ");
     EACH (name, names)
-        if ((*selection = selected(toolkit_at(variable(*name)), BY_PREFERENCE, CONCAT(*name, " names it"))).toolkit)
+        if ((*selection =
+                 selected(toolkit_at(variable(*name)), BY_PREFERENCE, CONCAT(*name, " names it")))
+                .toolkit)
             return NULL;
     Selection first = *selection = select_without_shim(NULL);
     if (first.toolkit || (first.program && is_unknown_wrapper(first.program)))
@@ -147,12 +168,13 @@ static Problem *by_default(const Request *request, Selection *selection)
         if ((*selection = from_path(&entries.at[i])).toolkit)
             return NULL;
     Toolkits found = {0};
-    Toolkit *newest = match_toolkit(&(Wish){.settings = request->settings, .torch = request->torch}, &found);
+    Toolkit *newest =
+        match_toolkit(&(Wish){.settings = request->settings, .torch = request->torch}, &found);
     *selection = newest ? selected(newest, BY_DEFAULT, "it is the newest installed") : first;
     if (selection->program)
         return NULL;
     selection->missing = wanted_release(request->settings, request->torch);
-    return none_matches("nvcc was called", selection->missing, NULL, found);
+    return none_matches("a CUDA toolkit is needed", selection->missing, NULL, found);
 }
 
 static Problem *by_preference(const Request *request, Selection *selection)
@@ -167,14 +189,21 @@ static Problem *by_preference(const Request *request, Selection *selection)
 static void follow_evidence(const Request *request, Configured configured, Selection *selection)
 {
     const CudaFolder *folder = request->folders.at;
-    Version release = configured.folder ? configured.release : folder ? folder->version : (Version){0};
-    if (!release.major || (selection->toolkit && version_fits(selection->toolkit->version, release)))
+    Version release = configured.folder ? configured.release
+                      : folder          ? folder->version
+                                        : (Version){0};
+    if (!release.major ||
+        (selection->toolkit && version_fits(selection->toolkit->version, release)))
         return;
-    Toolkit *own = configured.folder || !folder ? NULL : toolkit_at(folder->is_door ? door_view(folder->root) : folder->root);
+    Toolkit *own = configured.folder || !folder
+                       ? NULL
+                       : toolkit_at(folder->is_door ? door_view(folder->root) : folder->root);
     if (!own || own->defect || !version_fits(own->version, release))
         own = exactly(request, release);
     if (own)
-        *selection = selected(own, BY_EVIDENCE, configured.folder ? CONCAT(configured.folder, " was set up for it") : CONCAT("the command names ", folder->path));
+        *selection = selected(own, BY_EVIDENCE,
+                              configured.folder ? CONCAT(configured.folder, " was set up for it")
+                                                : CONCAT("the command names ", folder->path));
     else if (selection->by == BY_PREFERENCE && !configured.folder)
         by_default(request, selection);
 }
@@ -183,12 +212,15 @@ static void follow_evidence(const Request *request, Configured configured, Selec
 static const char *decided_view(const Request *request)
 {
     if (request->door)
-        return !request->starts_build && !build_of_call()->is_loose && hold_is_ours(request->door) ? door_view(request->door) : NULL;
+        return !request->starts_build && !build_of_call()->is_loose && hold_is_ours(request->door)
+                   ? door_view(request->door)
+                   : NULL;
     if (!request->view || !request->starts_build)
         return request->view;
     const Toolkit *toolkit = toolkit_open(view_nvcc(request->view));
     const char *pin = pin_of(request->settings);
-    bool is_outranked = request->named || !fits_pin(toolkit, pin) || view_outlived(request->view, toolkit) ||
+    bool is_outranked = request->named || !fits_pin(toolkit, pin) ||
+                        view_outlived(request->view, toolkit) ||
                         (is_building(request->torch) && (!pin || request->exact));
     return is_outranked ? NULL : request->view;
 }
@@ -199,11 +231,14 @@ static Problem *choose(const Request *request, Selection *selection)
     if (view)
         return by_view(request, view, selection);
     bool is_pinned_here = pin && !request->settings->chosen[KEY_CUDA]->file;
-    if (!is_pinned_here && (*selection = selected(toolkit_at(request->named), BY_NAME, "the command names it")).toolkit)
+    if (!is_pinned_here &&
+        (*selection = selected(toolkit_at(request->named), BY_NAME, "the command names it"))
+            .toolkit)
         return NULL;
     if (pin)
         return by_pin(request, pin, selection);
-    return is_building(request->torch) ? by_torch(request, selection) : by_preference(request, selection);
+    return is_building(request->torch) ? by_torch(request, selection)
+                                       : by_preference(request, selection);
 }
 
 /* JIT builds check nothing themselves, and a view hides the shim's own message from setup.py. */
@@ -211,15 +246,19 @@ static bool is_bound_to_torch(const Request *request)
 {
     if (!wants_cuda(request->torch))
         return false;
-    return request->torch->role == TORCH_INCLUDED || (request->view && request->torch->role == TORCH_LOADED && build_is_starting());
+    return request->torch->role == TORCH_INCLUDED ||
+           (request->view && request->torch->role == TORCH_LOADED && build_is_starting());
 }
 
 static Problem *check_against_torch(const Request *request, const Selection *selection)
 {
     const Torch *torch = request->torch;
     const Toolkit *toolkit = selection->toolkit;
-    bool must_be_exact = !pin_of(request->settings) && settings_are(request->settings, KEY_MATCH, "exact");
-    if (!is_bound_to_torch(request) || (toolkit->version.major == torch->cuda.major && (!must_be_exact || toolkit->version.minor == torch->cuda.minor)))
+    bool must_be_exact =
+        !pin_of(request->settings) && settings_are(request->settings, KEY_MATCH, "exact");
+    if (!is_bound_to_torch(request) ||
+        (toolkit->version.major == torch->cuda.major &&
+         (!must_be_exact || toolkit->version.minor == torch->cuda.minor)))
         return NULL;
     Selection better = {0};
     Problem *none_installed = by_torch(request, &better);
@@ -234,8 +273,10 @@ static void prefer_the_doors(const Request *request, Selection *selection)
     const char *pin = pin_of(request->settings);
     EACH (folder, request->folders) {
         const char *view = folder->is_door ? door_view(folder->root) : NULL;
-        Toolkit *twin = view && !same(view_nvcc(view), selection->toolkit->nvcc) ? toolkit_at(view) : NULL;
-        if (twin && !twin->defect && version_compare(twin->version, selection->toolkit->version) == 0 && fits_pin(twin, pin))
+        Toolkit *twin =
+            view && !same(view_nvcc(view), selection->toolkit->nvcc) ? toolkit_at(view) : NULL;
+        if (twin && !twin->defect &&
+            version_compare(twin->version, selection->toolkit->version) == 0 && fits_pin(twin, pin))
             *selection = selected(twin, selection->by, selection->reason);
     }
 }

@@ -250,7 +250,7 @@ def test_a_launcher_sees_what_nvcc_would_read_elsewhere(machine, roots):
     write(machine.work / "flags", "-DA=1")
     machine.env |= {"NVCC_SHIM_LAUNCHER": "ccache", "NVCC_CCBIN": "g++"}
     seen = machine.nvcc("--options-file=flags", "-c", "a.cu").stdout.split()[1:]
-    assert seen == ["-DA=1", "-c", "a.cu", "-ccbin", "g++"]
+    assert seen == ["-DA=1", "-c", "a.cu", "-ccbin", shutil.which("g++", path=machine.env["PATH"])]
 
 
 def wheels(venv, files):
