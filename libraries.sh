@@ -154,7 +154,7 @@ build() {
     jansson)
         sed 's/@json_inline@/inline/; s/@json_have_[a-z_]*@/1/' src/jansson_config.h.in >headers/jansson_config.h &&
             printf '#define HAVE_%s_H 1\n' STDINT UNISTD >src/jansson_private_config.h &&
-            compile_directly jansson -Iheaders -DHAVE_CONFIG_H src/*.c &&
+            compile_directly jansson -Iheaders -Isrc -DHAVE_CONFIG_H src/*.c &&
             cp src/jansson.h headers && take jansson headers libjansson.a LICENSE
         ;;
     *)
