@@ -51,6 +51,7 @@ $(BUILD)/%.o: %.c VERSION | $(LIBRARIES)/ready
 
 # `nvcc-shim enable` writes the very files that the wheel holds.
 $(BUILD)/shim/cli/enable.o: python/nvcc_shim.pth python/nvcc_shim.start python/nvcc_shim/__init__.py
+$(BUILD)/shim/doctor/compile.o: $(wildcard shim/doctor/sample/*)
 $(BUILD)/shim/fetch/conda.o: python/conda_client.py
 
 # The folders reach the shell as variables, so any character may stand in them.

@@ -43,7 +43,12 @@ Problem *context_host_compiler(const Context *context, const Compiler *current, 
     if (replacement->compiler)
         return NULL;
     problem_detail(objection, "or", "no installed compiler suits; install g++-%d", compiler_wanted_gcc(needs));
-    note_problem(problem_fix(objection, "nvcc-shim fetch --compiler %s", version_text(needs.toolkit->version)));
+    /* Where it is pasted, `fetch --compiler` may know the toolkit's needs and not the build's. */
+    if (compiler_suited((Needs){needs.toolkit}, current))
+        problem_fix(objection, "nvcc-shim fetch --gcc %d", compiler_wanted_gcc(needs));
+    else
+        problem_fix(objection, "nvcc-shim fetch --compiler %s", version_text(needs.toolkit->version));
+    note_problem(objection);
     return NULL;
 }
 

@@ -1,39 +1,104 @@
-/* The order of the checks, and the record of what they find. */
+/* The order of the checks: what `run` does, and then what a build does under it. */
+#include "shim/base/path.h"
+#include "shim/base/quote.h"
+#include "shim/base/state.h"
+#include "shim/context/environment.h"
 #include "shim/doctor/doctor.h"
+#include "shim/pytorch/arch_list.h"
+#include "shim/pytorch/python.h"
 
-void found_error(Exam *exam, const char *id, const Problem *problem)
+/* The Python that imports the context's PyTorch, which need not be this shell's. */
+static const char *python_of(const Exam *exam)
 {
-    PUSH(exam->findings, {id, true, problem});
+    const Torch *torch = exam->context.torch;
+    const char *usual = exam->given_python ? exam->given_python : environment_python();
+    const Torch *its = usual ? torch_of_python(usual, TORCH_NEARBY) : NULL;
+    if (!torch || (its && same_file(its->folder, torch->folder)))
+        return usual;
+    return python_at(path_from(torch_site(torch), "../../.."));
 }
 
-void found_warning(Exam *exam, const char *id, const Problem *problem)
+/* With no compiler that suits, every compile fails. Other warnings leave the verdict alone. */
+static void take_notes(Exam *exam)
 {
-    PUSH(exam->findings, {id, false, problem});
+    Notes notes = notes_take();
+    EACH (entry, notes) {
+        const Problem *problem = entry->problem;
+        if (problem && !exam_finding(exam, problem->id))
+            (matches_any(problem->id, "host-compiler glibc") ? found_error
+                                                             : found_warning)(exam, problem);
+        else if (!problem && entry->level == NOTICE)
+            strings_add_once(&exam->notes, entry->text);
+    }
 }
 
-bool exam_has_error(const Exam *exam)
+static void enter_run(Exam *exam)
 {
-    EACH (finding, exam->findings)
-        if (finding->is_error)
-            return true;
-    return false;
+    const char *typed = variable(ARCH_LIST_VARIABLE);
+    Environment environment;
+    Problem *problem = environment_apply(&exam->context, &environment);
+    if (problem) {
+        found_error(exam, problem->id ? problem : problem_as("settings", problem));
+        return;
+    }
+    exam->root = environment.view;
+    if (environment.bad_arch_list)
+        found_error(exam, environment.bad_arch_list);
+    if (!typed || same(typed, variable(ARCH_LIST_VARIABLE)))
+        return;
+    problem = problem_new(
+        "PyTorch cannot read " ARCH_LIST_VARIABLE "=%s; only run and the hook repair it", typed);
+    problem_detail(problem, "why",
+                   "it takes compute capabilities with semicolons between them, and no quotes");
+    found_warning(exam,
+                  problem_fix(problem_as("arch-list", problem), "export " ARCH_LIST_VARIABLE "=%s",
+                              shell_word(variable(ARCH_LIST_VARIABLE))));
+}
+
+static void try_building(Exam *exam)
+{
+    const char *place = state_path("cache/doctor");
+    const char *scratch = place ? temporary_name(place) : NULL;
+    if (!scratch || !make_folders(scratch)) {
+        found_error(exam, problem_as("settings", state_problem("the test build")));
+        return;
+    }
+    check_test_build(exam, scratch);
+    check_hook(exam, scratch);
+    remove_tree(scratch);
+}
+
+static void settle_ways(Exam *exam)
+{
+    for (Way way = 0; way < WAY_COUNT; way++)
+        if (exam_has_error(exam) && !exam->obstacles[way])
+            exam->obstacles[way] = "see the errors";
 }
 
 void examine(Exam *exam, Question question)
 {
-    *exam = (Exam){.python = question.python ? question.python : environment_python(), .test_compile = "not tried"};
-    question.starts_build = question.is_for_extension = true;
+    *exam = (Exam){.given_python = question.python};
+    question.starts_build = question.reads_variables = question.is_for_extension = true;
     Problem *problem = context_resolve(&exam->context, question);
+    exam->python = python_of(exam);
+    const Toolkit *selected = exam->context.selection.toolkit;
+    exam->machine = machine_detect_afresh(selected ? selected->root : NULL);
     check_torch(exam);
-    if (problem && same(problem->id, "settings"))
-        found_error(exam, problem->id, problem);
-    else
-        check_toolkit(exam, problem);
-    exam->machine = machine_detect(exam->toolkit ? exam->toolkit->root : NULL);
-    if (exam->toolkit)
-        check_host_compiler(exam);
-    check_reach(exam);
+    check_toolkit(exam, problem);
+    check_path_alone(exam);
+    if (exam->toolkit && !context_is_disabled(&exam->context))
+        enter_run(exam);
+    else if (exam->toolkit)
+        exam->root = exam->toolkit->root;
+    take_notes(exam);
+    if (exam->root)
+        check_compilers(exam);
+    take_notes(exam);
     check_gpus(exam);
-    if (exam->toolkit && exam->compiler)
-        check_test_compile(exam);
+    if (exam->root && !exam_has_error(exam))
+        check_rewrite(exam);
+    take_notes(exam);
+    if (exam->root && !exam_has_error(exam))
+        try_building(exam);
+    settle_ways(exam);
 }

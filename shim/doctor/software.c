@@ -1,10 +1,11 @@
-/* Checks of PyTorch, the toolkit and the host compiler. */
+/* Checks of PyTorch, the toolkit and the host compilers. */
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
+#include "shim/context/compilers.h"
 #include "shim/context/host.h"
-#include "shim/context/cache.h"
-#include "shim/doctor/doctor.h"
+#include "shim/context/objections.h"
 #include "shim/cuda_root/view.h"
+#include "shim/doctor/doctor.h"
 #include "shim/pytorch/python.h"
 
 static const char *torch_title(const Torch *torch)
@@ -17,10 +18,10 @@ static void report_second_torch(Exam *exam, const Torch *used, const Torch *othe
     if (!other || version_compare(used->cuda, other->cuda) == 0)
         return;
     Problem *problem =
-        problem_new("several PyTorch installs are in reach, for different CUDA versions");
+        problem_new("there are several PyTorch installs, for different CUDA versions");
     problem_detail(problem, "used", "%s", torch_title(used));
     problem_detail(problem, "also", "%s, %s", torch_title(other), other->found_by);
-    found_warning(exam, "several-torches", problem_fix(problem, "%s", fix));
+    found_warning(exam, problem_fix(problem_as("several-torches", problem), "%s", fix));
 }
 
 static void check_other_torches(Exam *exam)
@@ -48,36 +49,14 @@ static void check_other_torches(Exam *exam)
 void check_torch(Exam *exam)
 {
     const Torch *torch = exam->context.torch;
-    if (!torch)
-        return;
-    if (exam->python)
+    if (torch && exam->python)
         check_other_torches(exam);
-    if (!torch->cuda.major)
-        found_error(
-            exam, "cpu-torch",
-            problem_fix(
-                problem_new("PyTorch %s is a %s build, for which no CUDA extension can be built",
-                            torch->version, torch->is_rocm ? "ROCm" : "CPU"),
-                "%s -m pip install --force-reinstall torch",
-                shell_word(exam->python ? exam->python : "python")));
-}
-
-static void check_pin(Exam *exam)
-{
-    const Torch *torch = exam->context.torch;
-    const Setting *pin = exam->context.settings.chosen[KEY_CUDA];
-    Version version = exam->toolkit->version;
-    if (exam->context.selection.by != BY_PIN || !torch || !torch->cuda.major ||
-        version.major == torch->cuda.major)
+    if (!torch || torch->cuda.major)
         return;
     Problem *problem =
-        problem_new("the pin gives CUDA %s, but PyTorch %s needs %s", version_text(version),
-                    torch->version, version_text(torch->cuda));
-    problem_detail(problem, "pin", "%s", settings_cite(&exam->context.settings, KEY_CUDA));
-    found_error(exam, "pin-against-torch",
-                pin->file ? problem_fix(problem, "nvcc-shim pin --file %s torch",
-                                        shell_word(pin->file->path))
-                          : problem_fix(problem, "unset %s", key_variable(pin->key)));
+        problem_new("PyTorch %s is a %s build, for which no CUDA extension can be built",
+                    torch->version, torch->is_rocm ? "ROCm" : "CPU");
+    found_error(exam, fix_by_other_torch(exam, problem_as("cpu-torch", problem)));
 }
 
 /* A mixed toolkit is skipped, so it matters only where it would have been the better choice. */
@@ -94,53 +73,102 @@ static void check_mixed(Exam *exam)
             continue;
         Problem *problem =
             problem_new("the toolkit in %s is skipped: %s", toolkit->root, toolkit->defect);
-        found_warning(exam, "mixed-toolkit",
-                      problem_fix(problem, "nvcc-shim fetch %s",
-                                  version_text(wanted.major ? wanted : toolkit->version)));
+        found_warning(exam, fix_by_download(exam, problem_as("mixed-toolkit", problem),
+                                            wanted.major ? wanted : toolkit->version));
+    }
+}
+
+static void check_disabled(Exam *exam)
+{
+    const Setting *setting = exam->context.settings.chosen[KEY_DISABLE];
+    const Torch *torch = exam_cuda_torch(exam);
+    const Toolkit *toolkit = exam->toolkit = exam->context.selection.toolkit;
+    Problem *problem = problem_new("the shim is turned off by %s",
+                                   settings_cite(&exam->context.settings, KEY_DISABLE));
+    problem_fix(problem_as("disabled", problem), "export %s=0", key_variable(setting->key));
+    bool builds = toolkit && (!torch || torch->cuda.major == toolkit->version.major);
+    (builds ? found_warning : found_error)(exam, problem);
+}
+
+static void check_for_torch(Exam *exam, const Torch *torch, const char *view)
+{
+    const Context *context = &exam->context;
+    const Toolkit *toolkit = exam->toolkit;
+    const char *missing = view_missing_part(view);
+    if (toolkit->version.major != torch->cuda.major) {
+        found_error(exam, against_torch(torch, toolkit, context->selection.reason,
+                                        &context->settings, torch->cuda));
+    } else if (missing) {
+        Problem *problem = problem_new("CUDA %s lacks %s, which PyTorch extensions need",
+                                       toolkit_title(toolkit), missing);
+        found_error(exam,
+                    fix_by_download(exam, problem_as("missing-parts", problem), toolkit->version));
     }
 }
 
 void check_toolkit(Exam *exam, Problem *problem)
 {
-    Context *context = &exam->context;
-    const char *launcher, *view = NULL;
+    const Context *context = &exam->context;
+    const Torch *torch = exam_cuda_torch(exam);
+    const char *view = NULL;
+    if (problem && same(problem->id, "settings")) {
+        found_error(exam, problem);
+        return;
+    }
+    if (context_is_disabled(context)) {
+        check_disabled(exam);
+        return;
+    }
+    if (problem && torch && context->selection.missing.major)
+        fix_by_download(exam, problem, context->selection.missing);
     if (problem || (problem = context_view(context, &view)))
-        found_error(exam, problem->id ? problem->id : "settings", problem);
+        found_error(exam, problem->id ? problem : problem_as("settings", problem));
     else
         exam->toolkit = context->selection.toolkit;
     check_mixed(exam);
-    if (!exam->toolkit)
-        return;
-    check_pin(exam);
-    if ((problem = launcher_find(&context->settings, &launcher)))
-        found_error(exam, "settings", problem);
-    const char *missing =
-        context->torch && context->torch->cuda.major ? view_missing_part(view) : NULL;
-    if (!missing)
-        return;
-    const char *version = version_text(exam->toolkit->version);
-    problem = problem_new("CUDA %s lacks %s, which PyTorch extensions need",
-                          toolkit_title(exam->toolkit), missing);
-    found_error(
-        exam, "missing-parts",
-        *settings_value(&context->settings, KEY_CUDA) == '/'
-            ? problem_fix(problem, "nvcc-shim fetch %s && nvcc-shim pin %s", version, version)
-            : problem_fix(problem, "nvcc-shim fetch %s", version));
+    if (exam->toolkit && torch)
+        check_for_torch(exam, torch, view);
 }
 
-void check_host_compiler(Exam *exam)
+Problem *torch_objection(const Exam *exam, const Toolkit *toolkit, const char *cxx)
+{
+    const Torch *torch = exam_cuda_torch(exam);
+    const Compiler *compiler = torch && cxx ? compiler_named(cxx) : NULL;
+    int refused = compiler ? torch_first_refused_gcc(torch, toolkit->version) : 0;
+    if (!refused || !same(compiler->family, "gcc") || compiler->version.major < refused)
+        return NULL;
+    return problem_new("with CUDA %s, PyTorch takes gcc %d at most, and the C++ compiler is %s",
+                       version_text(toolkit->version), refused - 1, compiler_title(compiler));
+}
+
+/* `run` has settled CXX. nvcc gets another compiler than that, and PyTorch judges CXX once more. */
+void check_compilers(Exam *exam)
 {
     const Context *context = &exam->context;
     const Command *flags = context_standing_flags(context);
+    Needs needs = context_build_needs(context);
     const char *name;
     const Compiler *current = context_nvcc_compiler(context, flags, &name);
-    Replacement replacement;
-    notes_take();
-    Problem *problem = context_host_compiler(context, current, flags, context_build_needs(context), &replacement);
-    Notes warnings = notes_take();
-    const Problem *found = problem ? problem : warnings.count ? warnings.at->problem : NULL;
-    if (found)
-        found_error(exam, found->id, found);
+    if (!name && exam_cuda_torch(exam) && variable("CC") &&
+        !same(variable("CC"), variable(IDLE_CC_VARIABLE)))
+        current = compiler_named(compiler_words("CC", NULL).at[0]);
+    Replacement replacement = {0};
+    Problem *problem =
+        context_is_disabled(context)
+            ? NULL
+            : context_host_compiler(context, current, flags, (Needs){needs.toolkit, needs.standard},
+                                    &replacement);
+    exam->compiler = replacement.compiler ? replacement.compiler : current;
+    if (problem)
+        found_error(exam, problem);
+    if (exam_finding(exam, "host-compiler") ||
+        !(problem = torch_objection(exam, exam->toolkit, compiler_words("CXX", "c++").at[0])))
+        return;
+    const Compiler *suited = compiler_suited(needs, NULL);
+    if (suited)
+        problem_fix(problem, "export %s=%s", key_variable(&keys[KEY_HOST_COMPILER]),
+                    shell_word(suited->program));
     else
-        exam->compiler = replacement.compiler ? replacement.compiler : current;
+        problem_fix(problem, "nvcc-shim fetch --gcc %d", compiler_wanted_gcc(needs));
+    found_error(exam, problem_as("host-compiler", problem));
 }

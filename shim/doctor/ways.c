@@ -1,4 +1,5 @@
-/* Checks that builds get to the shim at all. */
+/* Whether a build works without `run`: by the hook, or by PATH alone. */
+#include "shim/base/child.h"
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
 #include "shim/base/self.h"
@@ -7,18 +8,57 @@
 #include "shim/cuda_root/door.h"
 #include "shim/cuda_root/view.h"
 #include "shim/doctor/doctor.h"
+#include "shim/host/policy.h"
+#include "shim/pytorch/arch_list.h"
 #include "shim/pytorch/python.h"
+#include "shim/toolkit/layout.h"
 
-#define USE_ENV "eval \"$(nvcc-shim env)\""
+#include <unistd.h>
+
+enum { HOOK_SECONDS = 60 };
+
+/* Shows the hook an import without paying for PyTorch's own. */
+static const char import_seen[] =
+    "import importlib.util, os, sys, types\n"
+    "torch = sys.modules['torch'] = types.ModuleType('torch')\n"
+    "torch.__path__ = [sys.argv[1]]\n"
+    "for finder in list(sys.meta_path):\n"
+    "    if hasattr(finder, 'find_spec'): finder.find_spec('torch.utils.cpp_extension', [], None)\n"
+    "sys.exit('CUDA_HOME' not in os.environ)\n";
 
 static bool has_hook(const Exam *exam)
 {
     Strings folders = exam->python ? python_package_folders(exam->python) : (Strings){0};
     EACH (folder, folders)
-        if (path_exists(path_join(*folder, HOOK_FILE)) &&
-            is_program(path_join(*folder, "nvcc_shim/bin/nvcc-shim")))
+        if (path_exists(path_join(*folder, HOOK_FILE)))
             return true;
     return false;
+}
+
+static const char *python_option(const Exam *exam)
+{
+    return exam->given_python ? CONCAT(" --python ", shell_word(exam->given_python)) : "";
+}
+
+void check_hook(Exam *exam, const char *scratch)
+{
+    if (exam->obstacles[WAY_HOOK])
+        return;
+    Child child = {.words = STRINGS(exam->python, "-c", import_seen, exam->context.torch->folder),
+                   .changes = STRINGS("CUDA_HOME", CONCAT(key_variable(&keys[KEY_CUDA]), "=",
+                                                          exam->toolkit->nvcc)),
+                   .folder = scratch,
+                   .seconds = HOOK_SECONDS};
+    Outcome outcome = child_ask(child);
+    if (outcome.succeeded || context_is_disabled(&exam->context))
+        return;
+    exam->obstacles[WAY_HOOK] = "it does not start";
+    Problem *problem =
+        problem_new("the import hook is installed for %s, but does not start", exam->python);
+    if (*outcome.text)
+        problem_detail(problem, "output", "%.*s", (int)strcspn(outcome.text, "\n"), outcome.text);
+    found_warning(exam, problem_fix(problem_as("hook", problem), "nvcc-shim enable --python %s",
+                                    shell_word(exam->python)));
 }
 
 static bool is_shim(const char *program)
@@ -26,14 +66,19 @@ static bool is_shim(const char *program)
     return program && program_kind(program) == PROGRAM_SHIM;
 }
 
-/* Going round the shim is fatal only when it leads to a toolkit that PyTorch will not take. */
-static void report_bypass(Exam *exam, const char *id, const char *path, const Problem *problem)
+static Problem *fix_by_env(const Exam *exam, Problem *problem)
 {
-    const Torch *torch = exam->context.torch;
-    const char *nvcc = path ? discover_nvcc_at(path) : NULL;
-    bool is_fatal = torch && torch->cuda.major &&
-                    (!nvcc || toolkit_inspect(nvcc)->version.major != torch->cuda.major);
-    (is_fatal ? found_error : found_warning)(exam, id, problem);
+    return problem_fix(problem, "eval \"$(nvcc-shim env%s)\"", python_option(exam));
+}
+
+static Problem *fix_by_path(const Exam *exam, Problem *problem, bool path_would_last)
+{
+    const char *door = own_door();
+    if (door && path_would_last)
+        return problem_fix(problem, "export PATH=%s:\"$PATH\"", shell_word(path_join(door, "bin")));
+    if (!exam_cuda_torch(exam))
+        return fix_by_env(exam, problem);
+    return problem_fix(problem, "nvcc-shim enable%s", python_option(exam));
 }
 
 static const char *first_nvcc_past_caches(void)
@@ -47,87 +92,182 @@ static const char *first_nvcc_past_caches(void)
     return NULL;
 }
 
+static bool is_stray_link(const char *program)
+{
+    return is_shim(program) && !is_door(path_prefix(program)) && !view_nvcc(path_prefix(program));
+}
+
 static void check_path(Exam *exam, const char *first)
 {
-    if (is_shim(first))
-        return;
-    const char *door = own_door(), *conda = variable("CONDA_PREFIX");
+    const char *conda = variable("CONDA_PREFIX");
     bool is_from_conda = first && conda && path_within(first, conda);
-    Problem *problem =
-        problem_new("the shim is not first on PATH: nvcc is %s", first ? first : "not found");
-    if (is_from_conda)
-        problem_detail(problem, "why", "conda activate puts its own nvcc ahead each time");
-    if (door && !is_from_conda)
-        problem_fix(problem, "export PATH=%s:\"$PATH\"", shell_word(path_join(door, "bin")));
-    else
-        problem_fix(problem, exam->context.torch || is_from_conda ? "nvcc-shim enable" : USE_ENV);
-    report_bypass(exam, "not-first-on-path", first, problem);
+    Problem *problem;
+    if (is_stray_link(first)) {
+        problem = problem_as("stray-nvcc", problem_new("%s is the shim, but builds take %s for the "
+                                                       "CUDA root, and g++ finds no toolkit there",
+                                                       first, path_prefix(first)));
+    } else if (!is_shim(first)) {
+        problem =
+            problem_as("not-first-on-path", problem_new("the shim is not first on PATH: nvcc is %s",
+                                                        first ? first : "not found"));
+        if (is_from_conda)
+            problem_detail(problem, "why", "conda activate puts its own nvcc ahead each time");
+    } else {
+        return;
+    }
+    found_warning(exam, fix_by_path(exam, problem, !is_from_conda));
 }
 
 static void check_variables(Exam *exam)
 {
     Strings names = split(ROOT_VARIABLES " CUDACXX " OTHER_NVCC_VARIABLES, " ");
     EACH (name, names) {
-        const char *value = variable(*name);
+        const char *value = variable(*name),
+                   *named = value ? environment_toolkit_in(*name, value) : NULL;
         if (!value)
             continue;
-        const char *program =
-            matches_any(*name, ROOT_VARIABLES) ? path_join(value, "bin/nvcc") : value;
-        Strings words = is_program(program) ? (Strings){0} : split(value, " ");
-        EACH (word, words)
-            program = same(path_name(*word), "nvcc") ? find_program(*word) : program;
+        const char *program = !named                               ? NULL
+                              : matches_any(*name, ROOT_VARIABLES) ? path_join(named, "bin/nvcc")
+                                                                   : find_program(named);
         const char *behind_view = is_shim(program) ? view_nvcc(path_prefix(program)) : NULL;
         if (is_shim(program) &&
             (!behind_view || !exam->toolkit || same(behind_view, exam->toolkit->nvcc)))
             continue;
-        Problem *problem = problem_new("%s=%s takes builds past the %s", *name, value,
+        Problem *problem = problem_new("without run, %s=%s takes builds past the %s", *name, value,
                                        behind_view ? "selected toolkit" : "shim");
-        report_bypass(exam, "bypassing-variable", program,
-                      problem_fix(problem_detail(problem, "or", "unset %s", *name), USE_ENV));
+        problem_detail(problem_as("bypassing-variable", problem), "or", "unset %s", *name);
+        found_warning(exam, fix_by_env(exam, problem));
     }
 }
 
-static const char *cache_in_front(const Exam *exam, bool hooked)
+/* sccache hashes a mark of the shim's. Under run, env and the hook, ccache asks the shim. */
+static void check_cache(Exam *exam, bool is_hooked)
 {
-    const char *first = find_program("nvcc"), *launcher = variable("CMAKE_CUDA_COMPILER_LAUNCHER");
-    if (first && is_compiler_cache(first))
-        return CONCAT(first, " is first on PATH");
-    if (after_marker(launcher, "ccache"))
-        return CONCAT("CMAKE_CUDA_COMPILER_LAUNCHER is ", launcher);
-    if (hooked)
-        return NULL;
-    if (after_marker(variable("PYTORCH_NVCC"), "ccache"))
-        return "PYTORCH_NVCC names it";
-    const Torch *torch = exam->context.torch;
-    if (torch && torch_wraps_compilers(torch) &&
-        (find_program("ccache") || find_program("sccache")))
-        return "this PyTorch uses one whenever it is on PATH";
-    return NULL;
+    const char *first = find_program("nvcc"), *why = NULL;
+    const Torch *torch = exam_cuda_torch(exam);
+    Strings names = split(is_hooked ? "CMAKE_CUDA_COMPILER_LAUNCHER"
+                                    : "CMAKE_CUDA_COMPILER_LAUNCHER PYTORCH_NVCC",
+                          " ");
+    if (!is_hooked && torch && torch_wraps_compilers(torch) && find_program("ccache"))
+        why = "this PyTorch uses it whenever it is on PATH";
+    EACH (name, names)
+        if (variable(*name) && matches_any(variable(*name), "ccache* */ccache*"))
+            why = CONCAT(*name, " names it");
+    if (first && is_compiler_cache(first) && same(path_name(path_real(first)), "ccache"))
+        why = CONCAT(first, " is first on PATH");
+    if (!why || cache_check_is_set())
+        return;
+    Problem *problem = problem_new("without run, ccache stands in front of the shim, and can "
+                                   "return stale objects once a setting or the toolkit changes");
+    problem_detail(problem_as("cache-in-front", problem), "why", "%s", why);
+    found_warning(exam, fix_by_env(exam, problem));
 }
 
-void check_reach(Exam *exam)
+/* As PyTorch finds it. It resolves no link. */
+static const char *root_for_torch(void)
 {
-    bool hooked = has_hook(exam);
+    const char *nvcc = find_program("nvcc");
+    return variable("CUDA_HOME")   ? variable("CUDA_HOME")
+           : variable("CUDA_PATH") ? variable("CUDA_PATH")
+           : nvcc                  ? path_prefix(nvcc)
+                                   : "/usr/local/cuda";
+}
+
+/* For a toolkit that a build uses as it is, with no repair. */
+static const char *unaided_obstacle(const Exam *exam, const Toolkit *toolkit)
+{
+    const Torch *torch = exam_cuda_torch(exam);
+    const char *name = variable(torch && variable("CC") ? "CC" : "NVCC_CCBIN");
+    const Compiler *compiler = name ? compiler_named(name) : compiler_default(toolkit, false);
+    Problem *problem =
+        compiler_objection(compiler, (Needs){toolkit, torch ? torch_standard(torch) : 0});
+    if (problem)
+        return problem->what;
+    const char *missing = torch ? layout_missing_part(toolkit) : NULL;
+    return missing ? format("CUDA %s lacks %s", toolkit_title(toolkit), missing) : NULL;
+}
+
+/* `*toolkit` starts as the selected one, and becomes the one that this nvcc runs. */
+static const char *nvcc_obstacle(const Exam *exam, const char *program, const Toolkit **toolkit)
+{
+    const Torch *torch = exam_cuda_torch(exam);
+    const char *nvcc =
+        is_shim(program) ? view_nvcc(path_prefix(program)) : discover_nvcc_at(program);
+    if (is_shim(program) && !nvcc)
+        return NULL;
+    if (!nvcc)
+        return CONCAT("there is no ", program);
+    *toolkit = toolkit_open(nvcc);
+    if ((*toolkit)->defect)
+        return CONCAT(program, " cannot compile: ", (*toolkit)->defect);
+    if (torch && (*toolkit)->version.major != torch->cuda.major)
+        return CONCAT("PyTorch would take CUDA ", toolkit_title(*toolkit));
+    return is_shim(program) ? NULL : unaided_obstacle(exam, *toolkit);
+}
+
+static const char *list_obstacle(const Exam *exam, const Torch *torch)
+{
+    const char *typed = variable(ARCH_LIST_VARIABLE), *repaired = NULL;
+    if (typed)
+        return arch_list_repair(typed, torch, &repaired) || !same(typed, repaired)
+                   ? "PyTorch cannot read " ARCH_LIST_VARIABLE
+                   : NULL;
+    return exam->machine.gpus.count || machine_may_hide_gpu()
+               ? NULL
+               : "with no GPU, PyTorch needs " ARCH_LIST_VARIABLE;
+}
+
+static const char *path_obstacle(const Exam *exam, const char *first)
+{
+    const Torch *torch = exam_cuda_torch(exam);
+    const Toolkit *toolkit = exam->toolkit;
+    if (!torch)
+        return first ? nvcc_obstacle(exam, first, &toolkit) : "no nvcc is on PATH";
+    const char *root = root_for_torch(), *other = variable("PYTORCH_NVCC");
+    const char *obstacle = nvcc_obstacle(exam, path_join(root, "bin/nvcc"), &toolkit);
+    if (obstacle)
+        return obstacle;
+    if (is_door(root) ? access(root, W_OK) != 0 && door_check(root, toolkit)
+                      : is_stray_link(path_join(root, "bin/nvcc")) ||
+                            !path_exists(path_join(root, "include/" RUNTIME_HEADER)))
+        return format("g++ would not find the headers of CUDA %s in %s",
+                      version_text(toolkit->version), root);
+    Problem *objection = torch_objection(exam, toolkit, exam->own_cxx.at[0]);
+    if (objection)
+        return objection->what;
+    other = other ? environment_toolkit_in("PYTORCH_NVCC", other) : NULL;
+    if (other && find_program(other) &&
+        (obstacle = nvcc_obstacle(exam, find_program(other), &toolkit)))
+        return obstacle;
+    return list_obstacle(exam, torch);
+}
+
+static const char *route_of(const char *first, bool is_hooked)
+{
+    if (is_hooked)
+        return "the import hook";
+    if (!is_shim(first))
+        return "none";
+    return view_nvcc(path_prefix(first)) ? "nvcc-shim env or run"
+                                         : "PATH alone; JIT builds, and builds with no .cu file, "
+                                           "need nvcc-shim enable or run";
+}
+
+void check_path_alone(Exam *exam)
+{
+    bool is_hooked = has_hook(exam);
     const char *first = first_nvcc_past_caches();
-    if (hooked)
-        exam->reach = "the import hook";
-    else if (is_shim(first) && view_nvcc(path_prefix(first)))
-        exam->reach = "nvcc-shim env or run";
-    else if (is_shim(first))
-        exam->reach =
-            "PATH alone; JIT builds, and builds with no .cu file, need nvcc-shim enable or run";
-    else
-        exam->reach = "none";
-    if (!hooked) {
+    exam->route = route_of(first, is_hooked);
+    exam->only_for_setup = exam_cuda_torch(exam) && is_door(root_for_torch());
+    exam->own_cxx = compiler_words("CXX", "c++");
+    exam->obstacles[WAY_HOOK] =
+        !exam_cuda_torch(exam) ? "it serves only PyTorch for CUDA"
+        : is_hooked            ? NULL
+                    : CONCAT("it is not enabled: ", own_command(), " enable", python_option(exam));
+    exam->obstacles[WAY_PATH] = exam->toolkit ? path_obstacle(exam, first) : NULL;
+    if (!is_hooked) {
         check_path(exam, first);
         check_variables(exam);
     }
-    const char *where = cache_check_is_set() ? NULL : cache_in_front(exam, hooked);
-    if (where) {
-        Problem *problem =
-            problem_new("a compiler cache runs in front of the shim, and returns stale objects "
-                        "once a setting or the toolkit changes");
-        found_warning(exam, "cache-in-front",
-                      problem_fix(problem_detail(problem, "why", "%s", where), USE_ENV));
-    }
+    check_cache(exam, is_hooked);
 }

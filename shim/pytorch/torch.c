@@ -184,6 +184,18 @@ int torch_standard(const Torch *torch)
     return number ? take_number(&number) : 0;
 }
 
+/* From a row such as `'12.6': ((6, 0, 0), (14, 0)),`. */
+int torch_first_refused_gcc(const Torch *torch, Version cuda)
+{
+    const char *table = after_marker(builder_source(torch), "\nCUDA_GCC_VERSIONS");
+    const char *off = variable("TORCH_DONT_CHECK_COMPILER_ABI");
+    if (!table || (off && matches_any(off, "ON 1 YES TRUE Y")))
+        return 0;
+    const char *row = after_marker(slice(table, strcspn(table, "}")), CONCAT("'", version_text(cuda), "': ("));
+    const char *number = after_marker(row, ", (");
+    return number ? take_number(&number) : 0;
+}
+
 const char *torch_named_archs(const Torch *torch, const char *name)
 {
     const char *list = after_marker(builder_source(torch), CONCAT("('", name, "', '"));

@@ -54,10 +54,9 @@ def test_doctor_is_content_and_its_test_compile_is_real(real):
         "passed",
         "12.6",
     )
-    assert (
-        real.json("doctor", status=1, NVCC_APPEND_FLAGS="-include missing.h")["test_compile"]
-        == "failed"
-    )
+    assert report["notes"] == [] and report["ways"]["path"]["works"]
+    (finding,) = real.json("doctor", status=1, NVCC_APPEND_FLAGS="-include missing.h")["findings"]
+    assert (finding["id"], finding["fix"]) == ("test-compile", "unset NVCC_APPEND_FLAGS")
 
 
 def test_a_cmake_folder_is_not_mixed_after_a_pin_and_the_fix_works(real):
