@@ -1,6 +1,6 @@
 """
 Rewrites the lists of commands, options and keys in the docs from the program's own help, which
-prints the tables in shim/cli/table.c and config/keys.c. `make docs` runs it.
+prints the tables in shim/cli/table.c, shim/cli/options.c and config/keys.c. `make docs` runs it.
 """
 
 import re

@@ -33,11 +33,12 @@ typedef struct {
 typedef struct {
     const char *options[CLI_OPTIONS]; /* NULL when not given; "" for a plain flag */
     Strings operands;
+    const struct CliCommand *commands; /* all, for the help and the completions */
 } Invocation;
 
 enum { ANY_NUMBER = -1, USAGE_STATUS = 2 };
 
-typedef struct {
+typedef struct CliCommand {
     const char *name;
     int (*run)(const Invocation *invocation);
     const char *summary; /* NULL hides it */
@@ -52,17 +53,17 @@ extern const CliOption cli_options[CLI_OPTIONS];
 /* Ends with a row that has no name. */
 extern const CliCommand cli_commands[];
 
-const CliCommand *cli_command_named(const char *name);
+/* An unknown name is a usage error. */
+const CliCommand *cli_command_named(const CliCommand *commands, const char *name);
 bool cli_takes(const CliCommand *command, const CliOption *option);
 #define EACH_OPTION(option, command)                                                               \
     for (const CliOption *option = cli_options; option < cli_options + CLI_OPTIONS; option++)      \
         if (cli_takes(command, option))
 /* Those that are not hidden, with their dashes. */
 Strings cli_option_names(const CliCommand *command);
-noreturn void cli_unknown_command(const char *name);
 noreturn void cli_usage_error(const Problem *problem);
 
-void help_overview(void);
+void help_overview(const CliCommand *commands);
 void help_for(const CliCommand *command);
 void help_cures(void);
 int doctor_log(const char *path, bool as_json);

@@ -5,9 +5,9 @@
 #include <stdio.h>
 
 #define EACH_COMMAND(command)                                                                      \
-    for (const CliCommand *command = cli_commands; command->summary; command++)
+    for (const CliCommand *command = commands; command->summary; command++)
 
-static const char *command_names(void)
+static const char *command_names(const CliCommand *commands)
 {
     Strings names = {0};
     EACH_COMMAND (command)
@@ -15,37 +15,37 @@ static const char *command_names(void)
     return join(names, " ");
 }
 
-static void print_cases(void)
+static void print_cases(const CliCommand *commands)
 {
     EACH_COMMAND (command)
         printf("    %s) choices='%s' ;;\n", command->name, join(cli_option_names(command), " "));
 }
 
-static void print_bash(void)
+static void print_bash(const CliCommand *commands)
 {
     printf("_nvcc_shim() {\n    local choices= word=${COMP_WORDS[COMP_CWORD]}\n"
            "    case ${COMP_WORDS[1]} in\n");
-    print_cases();
+    print_cases(commands);
     printf("    esac\n    [[ $word == -* ]] || choices=\n"
            "    ((COMP_CWORD > 1)) || choices='%s --help --version'\n"
            "    mapfile -t COMPREPLY < <(compgen -W \"$choices\" -- \"$word\")\n}\n"
            "complete -o default -F _nvcc_shim nvcc-shim\n",
-           command_names());
+           command_names(commands));
 }
 
-static void print_zsh(void)
+static void print_zsh(const CliCommand *commands)
 {
     printf("#compdef nvcc-shim\n_nvcc-shim() {\n    local choices=\n    case $words[2] in\n");
-    print_cases();
+    print_cases(commands);
     printf("    esac\n    if ((CURRENT == 2)); then compadd -- %s --help --version\n"
            "    elif [[ $words[CURRENT] == -* ]]; then compadd -- ${=choices}\n    else _files; "
            "fi\n}\n"
            "if [[ $funcstack[1] == _nvcc-shim ]]; then _nvcc-shim; else compdef _nvcc-shim "
            "nvcc-shim; fi\n",
-           command_names());
+           command_names(commands));
 }
 
-static void print_fish(void)
+static void print_fish(const CliCommand *commands)
 {
     EACH_COMMAND (command) {
         printf("complete -c nvcc-shim -f -n __fish_use_subcommand -a %s -d %s\n", command->name,
@@ -62,11 +62,11 @@ int command_completion(const Invocation *invocation)
 {
     const char *shell = invocation->operands.at[0];
     if (same(shell, "bash"))
-        print_bash();
+        print_bash(invocation->commands);
     else if (same(shell, "zsh"))
-        print_zsh();
+        print_zsh(invocation->commands);
     else if (same(shell, "fish"))
-        print_fish();
+        print_fish(invocation->commands);
     else
         cli_usage_error(problem_fix(problem_new("there are no completions for '%s'", shell),
                                     "name bash, zsh or fish"));

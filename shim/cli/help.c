@@ -4,13 +4,13 @@
 
 #include <stdio.h>
 
-void help_overview(void)
+void help_overview(const CliCommand *commands)
 {
     puts("nvcc-shim gives each build the CUDA toolkit that its PyTorch needs, and repairs its "
          "flags.\n"
          "\nUsage: nvcc-shim COMMAND [OPTION...]\n"
          "       nvcc-shim --version\n\nCommands:");
-    for (const CliCommand *command = cli_commands; command->name; command++)
+    for (const CliCommand *command = commands; command->name; command++)
         if (command->summary)
             printf("  %-11s %s\n", command->name, command->summary);
     puts("\nExamples:\n  nvcc-shim doctor\n  nvcc-shim fetch\n"
@@ -46,14 +46,12 @@ int command_help(const Invocation *invocation)
 {
     const char *topic = invocation->operands.at ? invocation->operands.at[0] : NULL;
     if (!topic)
-        help_overview();
+        help_overview(invocation->commands);
     else if (same(topic, "settings"))
         help_settings();
     else if (same(topic, "cures"))
         help_cures();
-    else if (cli_command_named(topic))
-        help_for(cli_command_named(topic));
     else
-        cli_unknown_command(topic);
+        help_for(cli_command_named(invocation->commands, topic));
     return 0;
 }

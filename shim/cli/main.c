@@ -10,24 +10,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-void cli_usage_error(const Problem *problem)
-{
-    problem_print(problem);
-    exit(USAGE_STATUS);
-}
-
-void cli_unknown_command(const char *name)
-{
-    Strings names = STRINGS("--version", "--help");
-    for (const CliCommand *command = cli_commands; command->name; command++)
-        if (command->summary)
-            PUSH(names, command->name);
-    const char *meant = same(name, "install") ? "fetch" : closest(name, names);
-    Problem *problem = problem_new("unknown command '%s'", name);
-    cli_usage_error(meant ? problem_fix(problem, "did you mean '%s'?", meant)
-                          : problem_fix(problem, "nvcc-shim --help"));
-}
-
 static noreturn void misused(const CliCommand *command, Problem *problem)
 {
     cli_usage_error(problem_fix(problem, "nvcc-shim %s --help", command->name));
@@ -119,17 +101,16 @@ static Invocation read_invocation(const CliCommand *command, Strings words)
 static int dispatch(const char *const *words)
 {
     if (!*words || same(*words, "--help") || same(*words, "-h")) {
-        help_overview();
+        help_overview(cli_commands);
         return *words ? 0 : USAGE_STATUS;
     }
     if (same(*words, "--version") || same(*words, "-V")) {
         puts("nvcc-shim " SHIM_VERSION);
         return 0;
     }
-    const CliCommand *command = cli_command_named(*words);
-    if (!command)
-        cli_unknown_command(*words);
+    const CliCommand *command = cli_command_named(cli_commands, *words);
     Invocation invocation = read_invocation(command, strings_from(words));
+    invocation.commands = cli_commands;
     return command->run(&invocation);
 }
 
