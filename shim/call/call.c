@@ -158,7 +158,7 @@ Problem *call_rewrite(Call *call)
     }
     call->may_retry =
         can_run_twice(command) &&
-        (settings_are(settings, KEY_CURES, "auto") ||
+        (settings_are(settings, KEY_CURES, "auto") || settings_are(settings, KEY_HEADERS, "lean") ||
          (settings_are(settings, KEY_HALF_MACROS, "auto") && has_half_macros(command)));
     return problem;
 }

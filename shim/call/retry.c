@@ -2,8 +2,8 @@
 
 #include "shim/base/self.h"
 #include "shim/call/announce.h"
-#include "shim/call/attempt.h"
 #include "shim/call/host.h"
+#include "shim/call/lean.h"
 #include "shim/cure/standard.h"
 #include "shim/system/build.h"
 
@@ -15,7 +15,7 @@ static Attempt compile_again(Command *command, void *context)
         refuse_on(call, settle_host_compiler(call, command));
     if (command->changes.count)
         announce(call, command);
-    return attempt_run(call, command);
+    return attempt_lean_first(call, command);
 }
 
 static Supplies supplies_of(const Context *context)
@@ -65,7 +65,7 @@ static void explain_failure(const Call *call, const Treatment *treatment, const 
 void compile_and_cure(const Call *call)
 {
     const Settings *settings = &call->context.settings;
-    Attempt first = attempt_run(call, call->command);
+    Attempt first = attempt_lean_first(call, call->command);
     if (first.outcome.succeeded) {
         attempt_show(&first);
         exit_like(&first.outcome);

@@ -1,4 +1,4 @@
-"""Prints what the shim costs and saves, as ratios within one run. Arguments: calls, retry, builds."""
+"""Prints what the shim costs and saves, as ratios within one run: calls, retry, builds, cold."""
 
 import json
 import os
@@ -224,8 +224,15 @@ def bench_builds(machine):
     report("ccache warm: whole install faster than that", f"{narrow / cached:.2f}x", "at least 5")
 
 
+def bench_cold(machine):
+    machine.next_on_path(machine.install("12.6") / "bin")
+    own = {name: value for name, value in os.environ.items() if name.startswith("BENCH_")}
+    python = machine.torch_venv() / "bin/python"
+    subprocess.run([python, HERE / "cold.py"], env=machine.environ(own), check=True)
+
+
 def main():
-    parts = {"calls": bench_calls, "retry": bench_retry, "builds": bench_builds}
+    parts = {"calls": bench_calls, "retry": bench_retry, "builds": bench_builds, "cold": bench_cold}
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     print(f"{os.cpu_count()} cores of {model[1] if model else os.uname().machine}")
     folder = Path(tempfile.mkdtemp())
