@@ -30,10 +30,10 @@ DEADLINE = time.monotonic() + float(os.environ.get("BENCH_SECONDS", "inf"))
 # requirement: the module with its kernels, and a call of them
 PACKAGES = {
     "chamferdist==1.0.3": ("_C", "knn_points_idx(r(2, 500, 3), r(2, 500, 3), n, n, 4, -1)"),
-    "gsplat==0.1.11": ("csrc", "compute_cov2d_bounds(500, r(500, 3) + 2 * torch.eye(2).cuda().flatten()[[0, 1, 3]])"),
     "spatial-correlation-sampler==0.5.0": ("spatial_correlation_sampler_backend", "forward(r(2, 8, 20, 20), r(2, 8, 20, 20), 1, 1, 5, 5, 0, 0, 1, 1, 1, 1, 1, 1)"),
     "torch-discounted-cumsum==1.1.0": ("torch_discounted_cumsum_cuda", "discounted_cumsum_right_cuda(r(8, 500), r(8))"),
     "torch-linear-assignment==0.0.6": ("_backend", "batch_linear_assignment(r(8, 30, 40))"),
+    "gsplat==0.1.11": ("csrc", "compute_cov2d_bounds(500, r(500, 3) + 2 * torch.eye(2).cuda().flatten()[[0, 1, 3]])"),
 }  # fmt: skip
 
 # By the module's file, since the packages' own dependencies are not installed.
@@ -139,7 +139,8 @@ def listing_of(*words):
 def machine_code(module):
     listing = listing_of("cuobjdump", "--dump-sass", module)
     functions = re.findall(r"Function : .*?\n\s*\.{8,}\n", listing, re.DOTALL)
-    assert functions
+    if not functions:
+        raise RuntimeError(f"{module} holds no machine code")
     return "".join(sorted(functions)).splitlines()
 
 
@@ -168,17 +169,18 @@ def compare_times(requirement, whole, lean):
     report("the whole install, with the recipe", f"{whole.seconds / lean.seconds:.2f}x")
 
 
-def compare_modules(requirement, *installs):
-    print(f"{requirement}, with lean headers and without")
+def install_and_inspect(requirement, *how):
+    install = Install(*how)
+    if install.failed:
+        raise RuntimeError(install.log[-3000:])
     name, call = PACKAGES[requirement]
-    modules = [install.module(name) for install in installs]
-    same = report_same("machine code", *map(machine_code, modules))
-    same &= report_same("its own exported symbols", *map(own_symbols, modules))
-    if not torch.cuda.is_available():
-        report("results", "no GPU")
-        return same
-    results = [[output_of(sys.executable, "-c", CALL, name, path, call)] for path in modules]
-    return report_same("results on the GPU", *results) and same
+    module = install.module(name)
+    install.facts = {"machine code": machine_code(module), "own symbols": own_symbols(module)}
+    if torch.cuda.is_available():
+        install.facts["results on the GPU"] = [
+            output_of(sys.executable, "-c", CALL, name, module, call)
+        ]
+    return install
 
 
 def report_totals(pairs):
@@ -213,24 +215,26 @@ def measure(scratch, sources):
     limited = start_large("8G")
     started = {
         name: [
-            small.submit(Install, sources[name], scratch / f"{index}-{side}", settings)
+            small.submit(
+                install_and_inspect, name, sources[name], scratch / f"{index}-{side}", settings
+            )
             for side, settings in [("keep", {}), ("lean", RECIPE)]
         ]
         for index, name in enumerate(PACKAGES)
     }
-    pairs = {}
+    pairs, same = [], []
     for name, futures in started.items():
-        pair = [future.result() for future in futures]
-        logs = [install.log for install in pair if install.failed]
-        if logs:
-            print(f"{name} FAILED:\n{logs[0][-3000:]}", flush=True)
-        else:
-            pairs[name] = pair
-            compare_times(name, *pair)
+        try:
+            whole, lean = (future.result() for future in futures)
+        except (RuntimeError, subprocess.CalledProcessError) as error:
+            print(f"{name} FAILED: {error}", flush=True)
+            continue
+        pairs.append((whole, lean))
+        compare_times(name, whole, lean)
+        same += [report_same(what, whole.facts[what], lean.facts[what]) for what in whole.facts]
     # It fills every core, which would slow the timed builds.
     unlimited = start_large("off")
-    report_totals(list(pairs.values()))
-    same = [compare_modules(name, *pair) for name, pair in pairs.items()]
+    report_totals(pairs)
 
     print(f"{LARGE_PACKAGE}: the peak of all its processes together, on {cores} cores")
     code = "import os; print(os.environ.get('MAX_JOBS', 'unset'))"
