@@ -15,7 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import torch
@@ -26,14 +26,15 @@ PIP = [sys.executable, "-m", "pip"]
 RECIPE = {"NVCC_SHIM_HEADERS": "lean", "NVCC_SHIM_ARCH": "native", "NVCC_SHIM_CXX_REMOVE": "-g"}
 LARGE_PACKAGE = "pipablepytorch3d==0.7.6"
 DEADLINE = time.monotonic() + float(os.environ.get("BENCH_SECONDS", "inf"))
+SECONDS_TO_PEAK = 80
 
 # requirement: the module with its kernels, and a call of them
 PACKAGES = {
-    "chamferdist==1.0.3": ("_C", "knn_points_idx(r(2, 500, 3), r(2, 500, 3), n, n, 4, -1)"),
     "spatial-correlation-sampler==0.5.0": ("spatial_correlation_sampler_backend", "forward(r(2, 8, 20, 20), r(2, 8, 20, 20), 1, 1, 5, 5, 0, 0, 1, 1, 1, 1, 1, 1)"),
     "torch-discounted-cumsum==1.1.0": ("torch_discounted_cumsum_cuda", "discounted_cumsum_right_cuda(r(8, 500), r(8))"),
     "torch-linear-assignment==0.0.6": ("_backend", "batch_linear_assignment(r(8, 30, 40))"),
     "gsplat==0.1.11": ("csrc", "compute_cov2d_bounds(500, r(500, 3) + 2 * torch.eye(2).cuda().flatten()[[0, 1, 3]])"),
+    "chamferdist==1.0.3": ("_C", "knn_points_idx(r(2, 500, 3), r(2, 500, 3), n, n, 4, -1)"),
 }  # fmt: skip
 
 # By the module's file, since the packages' own dependencies are not installed.
@@ -208,11 +209,14 @@ def measure(scratch, sources):
     # Side by side where each build can have cores of its own.
     small, large = ThreadPoolExecutor(max(1, cores * 2 // 3)), ThreadPoolExecutor(1 + cores // 16)
 
-    def start_large(memory):
+    def install_large(memory, after=()):
+        patience = min(DEADLINE - time.monotonic() - SECONDS_TO_PEAK, 86400)
+        if wait(after, patience).not_done:
+            print("A large build now runs beside the timed ones, and may slow them", flush=True)
         settings = {"NVCC_SHIM_MEMORY": memory}
-        return large.submit(Install, sources[LARGE_PACKAGE], scratch / memory, settings, DEADLINE)
+        return Install(sources[LARGE_PACKAGE], scratch / memory, settings, DEADLINE)
 
-    limited = start_large("8G")
+    limited = large.submit(install_large, "8G")
     started = {
         name: [
             small.submit(
@@ -222,6 +226,8 @@ def measure(scratch, sources):
         ]
         for index, name in enumerate(PACKAGES)
     }
+    # It fills every core, so it waits for the timed builds.
+    unlimited = large.submit(install_large, "off", [f for pair in started.values() for f in pair])
     pairs, same = [], []
     for name, futures in started.items():
         try:
@@ -232,8 +238,6 @@ def measure(scratch, sources):
         pairs.append((whole, lean))
         compare_times(name, whole, lean)
         same += [report_same(what, whole.facts[what], lean.facts[what]) for what in whole.facts]
-    # It fills every core, which would slow the timed builds.
-    unlimited = start_large("off")
     report_totals(pairs)
 
     print(f"{LARGE_PACKAGE}: the peak of all its processes together, on {cores} cores")
