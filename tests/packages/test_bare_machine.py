@@ -42,6 +42,7 @@ def bare(real, torch):
     """Takes the machine's toolkit away, and activates an environment with that PyTorch."""
     (real.toolkits / "13.0").unlink()
     real.env["PATH"] = real.env["PATH"].replace(f"{real.system}/bin:", "")
+    real.env["PYTHONPYCACHEPREFIX"] = real.root / "pycache"  # the store may be read-only
     real.env["VIRTUAL_ENV"] = real.torch_venv(torch)
     return real.env["VIRTUAL_ENV"]
 
@@ -56,6 +57,7 @@ def assert_small(real, said):
 @on_both
 def test_a_published_extension_builds_from_its_sdist(real, torch, cuda):
     venv = bare(real, torch)
+    real.env["CFLAGS"] = real.env["CXXFLAGS"] = "-O0 -g0"  # halves the time
     words = real.pip_words(venv, "torch-discounted-cumsum==1.1.0")
     assert_small(real, real.run(*RUN, *words, "--no-binary=:all:", seconds=3600).stderr)
     code = "import torch, torch_discounted_cumsum_cuda as m; print(m.__file__)"
