@@ -4,8 +4,8 @@
 #include "shim/base/path.h"
 #include "shim/base/state.h"
 #include "shim/cli/question.h"
-#include "shim/fetch/store.h"
 #include "shim/context/host.h"
+#include "shim/fetch/store.h"
 
 static const char *option_or_variable(const Invocation *invocation, CliOptionId option,
                                       const char *name)
@@ -72,7 +72,8 @@ static int gcc_option(const char *text)
     return version.major;
 }
 
-/* The gcc to fetch for that toolkit, or for the selected one; 0 when an installed compiler suits. */
+/* The gcc to fetch for that toolkit, or for the selected one; 0 when an installed compiler suits.
+ */
 static int missing_gcc(const Invocation *invocation, const char *cuda)
 {
     Context context;
@@ -111,7 +112,9 @@ static void fetch_release(const Invocation *invocation, Order order)
 static void fetch_compiler(const Invocation *invocation, Order order)
 {
     const char *named = invocation->options[CLI_GCC];
-    int gcc = named ? gcc_option(named) : missing_gcc(invocation, invocation->operands.at ? invocation->operands.at[0] : NULL);
+    int gcc = named ? gcc_option(named)
+                    : missing_gcc(invocation,
+                                  invocation->operands.at ? invocation->operands.at[0] : NULL);
     stop_on(store_lock());
     if (gcc)
         stop_on(fetch_gcc(order, gcc));

@@ -92,7 +92,7 @@ static Answer create(const Offer *offer, const char *folder, const char *mode)
             *complaint_in(answer.json) ? complaint_in(answer.json) : failure_line(&outcome);
         answer.is_unsolvable = json_object_get(answer.json, "solver_problems") ||
                                matches_any(text_at(answer.json, "exception_name"),
-                                           "*Unsatisfiable* *NotFound* SolverError");
+                                           "*Unsatisfiable* *Package*NotFound* SolverError");
     }
     close(child.errors);
     return answer;

@@ -295,6 +295,10 @@ def test_a_conda_that_fails_leaves_nothing(machine):
     assert "conda-forge has no CUDA 12.3" in said and "dump" not in said
     cut_off = "echo connection lost >&2; exit 1"
     assert "connection lost" in machine.shim("fetch", "12.4", status=1, FAKE_CONDA=cut_off).stderr
+    gone = """echo '{"exception_name": "FileNotFoundError", "message": "cache gone"}'; exit 1"""
+    script(machine.root / "broken/micromamba", gone)
+    path = f"{machine.root}/broken:{machine.env['PATH']}"
+    assert "cache gone" in machine.shim("fetch", "12.4", status=1, PATH=path).stderr
     assert "no nvcc of that release" in machine.shim("fetch", "12.5", status=1).stderr
     shutil.rmtree(template / "nvvm")
     assert "no cicc" in machine.shim("fetch", "12.4", status=1).stderr
