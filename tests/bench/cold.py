@@ -23,6 +23,7 @@ import torch
 HERE = Path(__file__).resolve().parent
 RUN = [HERE.parents[1] / "build/bin/nvcc-shim", "run", "--"]
 PIP = [sys.executable, "-m", "pip"]
+PIP_OPTIONS = ["--no-build-isolation", "--no-deps", "--ignore-requires-python"]
 RECIPE = {"NVCC_SHIM_HEADERS": "lean", "NVCC_SHIM_ARCH": "native", "NVCC_SHIM_CXX_REMOVE": "-g"}
 LARGE_PACKAGE = "pipablepytorch3d==0.7.6"
 DEADLINE = time.monotonic() + float(os.environ.get("BENCH_SECONDS", "inf"))
@@ -41,6 +42,7 @@ PACKAGES = {
 CALL = """\
 import importlib.util as util, sys, torch
 module = util.module_from_spec(util.spec_from_file_location(*sys.argv[1:3]))
+module.__loader__.exec_module(module)
 torch.manual_seed(0)
 r = lambda *shape: torch.rand(*shape).cuda()
 n = torch.tensor([500, 500]).cuda()
@@ -66,7 +68,7 @@ def output_of(*words, **how):
 def sdist(requirement, folder):
     pattern = re.sub("[-_]", "[-_]", requirement).replace("==", "-") + ".tar.gz"
     if not any(folder.glob(pattern)):
-        options = ["--no-build-isolation", "--no-deps", "--no-binary=:all:", "-d", folder]
+        options = [*PIP_OPTIONS, "--no-binary=:all:", "-d", folder]
         output_of(*RUN, *PIP, "download", *options, requirement)
     return next(folder.glob(pattern))
 
@@ -93,7 +95,7 @@ class Install:
         record.touch()
         own = {"NVCC_SHIM_HOME": folder / "state", "NVCC_SHIM_LAUNCHER": launcher}
         own |= {"NVCC_SHIM_MEMORY": "off", "BENCH_RECORD": record, "TMPDIR": folder / "tmp"}
-        options = ["--no-build-isolation", "--no-deps", "--no-index", "--no-cache-dir"]
+        options = [*PIP_OPTIONS, "--no-index", "--no-cache-dir"]
         with log.open("w") as file:
             process = subprocess.Popen(
                 [*RUN, *PIP, "install", *options, "--target", folder / "site", source],
@@ -170,17 +172,23 @@ def compare_times(requirement, whole, lean):
     report("the whole install, with the recipe", f"{whole.seconds / lean.seconds:.2f}x")
 
 
+def facts_of(module, name, call):
+    facts = {"machine code": machine_code(module), "own symbols": own_symbols(module)}
+    if torch.cuda.is_available():
+        words = [sys.executable, "-c", CALL, name, module, call]
+        result = subprocess.run(words, stdout=subprocess.PIPE, text=True)
+        # Two failures must not compare as the same.
+        facts["results on the GPU"] = [f"{module} failed" if result.returncode else result.stdout]
+    return facts
+
+
 def install_and_inspect(requirement, *how):
     install = Install(*how)
     if install.failed:
         raise RuntimeError(install.log[-3000:])
     name, call = PACKAGES[requirement]
     module = install.module(name)
-    install.facts = {"machine code": machine_code(module), "own symbols": own_symbols(module)}
-    if torch.cuda.is_available():
-        install.facts["results on the GPU"] = [
-            output_of(sys.executable, "-c", CALL, name, module, call)
-        ]
+    install.facts = facts_of(module, name, call)
     return install
 
 
@@ -202,6 +210,8 @@ def report_memory(memory, install, bound=""):
     compiled = len({one["source"] for one in install.tries if not one["failed"]})
     end = "stopped" if install.stopped else "FAILED" if install.failed else "done"
     report(f"memory = {memory}: {end} after {compiled} files", f"{install.gigabytes:.1f} GB", bound)
+    if install.failed:
+        print(install.log[-3000:], flush=True)
 
 
 def measure(scratch, sources):
@@ -238,7 +248,8 @@ def measure(scratch, sources):
         pairs.append((whole, lean))
         compare_times(name, whole, lean)
         same += [report_same(what, whole.facts[what], lean.facts[what]) for what in whole.facts]
-    report_totals(pairs)
+    if pairs:
+        report_totals(pairs)
 
     print(f"{LARGE_PACKAGE}: the peak of all its processes together, on {cores} cores")
     code = "import os; print(os.environ.get('MAX_JOBS', 'unset'))"
