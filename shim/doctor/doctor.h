@@ -45,6 +45,8 @@ bool exam_has_error(const Exam *exam);
 const Problem *exam_finding(const Exam *exam, const char *ids);
 /* NULL unless it is a build for CUDA. */
 const Torch *exam_cuda_torch(const Exam *exam);
+/* False when the settings say that the result is for other machines. */
+bool builds_for_this_machine(const Exam *exam);
 /* A variable such as CXX, which may hold flags too, without a cache that leads it. */
 Strings compiler_words(const char *name, const char *fallback);
 
@@ -73,8 +75,6 @@ Strings target_flags(Archs archs);
 void check_gpus(Exam *exam);
 /* `codes` are what a compile would put into the binary. */
 void check_codes(Exam *exam, Codes codes);
-/* False when the settings say that the result is for other machines. */
-bool builds_for_this_machine(const Exam *exam);
 
 /* ways.c. The first must see the shell's own variables. */
 void check_path_alone(Exam *exam);

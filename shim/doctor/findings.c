@@ -34,6 +34,11 @@ const Torch *exam_cuda_torch(const Exam *exam)
     return torch && torch->cuda.major ? torch : NULL;
 }
 
+bool builds_for_this_machine(const Exam *exam)
+{
+    return settings_are(&exam->context.settings, KEY_GPUS, "auto");
+}
+
 Strings compiler_words(const char *name, const char *fallback)
 {
     const char *value = variable(name) ? variable(name) : fallback;

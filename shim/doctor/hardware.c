@@ -3,11 +3,6 @@
 #include "shim/doctor/doctor.h"
 #include "shim/pytorch/arch_list.h"
 
-bool builds_for_this_machine(const Exam *exam)
-{
-    return settings_are(&exam->context.settings, KEY_GPUS, "auto");
-}
-
 Archs asked_targets(const Exam *exam)
 {
     const Torch *torch = exam_cuda_torch(exam);
