@@ -39,10 +39,7 @@ Problem *problem_detail(Problem *problem, const char *label, const char *pattern
 Problem *problem_fix(Problem *problem, const char *pattern, ...)
 {
     FORMAT_REST(fix, pattern);
-    /* A fix must work when it is pasted, also where the command is not on PATH. */
-    const char *own = CONCAT(own_command(), " ");
-    fix = replace_all(replace_all(fix, "&& nvcc-shim ", CONCAT("&& ", own)), "$(nvcc-shim ", CONCAT("$(", own));
-    problem->fix = after_prefix(fix, "nvcc-shim ") ? CONCAT(own, after_prefix(fix, "nvcc-shim ")) : fix;
+    problem->fix = with_own_command(fix);
     return problem;
 }
 

@@ -25,7 +25,8 @@ const char *own_program(const char *name)
     if (!self)
         return NULL;
     /* The C++ driver stands in a folder next to its view's bin. */
-    Strings near = STRINGS(path_join(path_parent(self), name), CONCAT(path_prefix(self), "/bin/", name));
+    Strings near =
+        STRINGS(path_join(path_parent(self), name), CONCAT(path_prefix(self), "/bin/", name));
     EACH (program, near)
         if (program_kind(*program) == PROGRAM_SHIM)
             return path_real(*program);
@@ -44,6 +45,15 @@ const char *own_command(void)
             return "nvcc-shim";
     const char *program = own_program("nvcc-shim");
     return program ? shell_word(program) : "nvcc-shim";
+}
+
+const char *with_own_command(const char *code)
+{
+    const char *own = CONCAT(own_command(), " ");
+    code = replace_all(code, "&& nvcc-shim ", CONCAT("&& ", own));
+    code = replace_all(code, "$(nvcc-shim ", CONCAT("$(", own));
+    const char *rest = after_prefix(code, "nvcc-shim ");
+    return rest ? CONCAT(own, rest) : code;
 }
 
 const char *own_cures(void)

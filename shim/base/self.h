@@ -9,6 +9,8 @@ const char *invoked_path(void);
 const char *own_program(const char *name);
 /* `nvcc-shim` as its user must type it. */
 const char *own_command(void);
+/* Shell code that works when it is pasted, also where `nvcc-shim` is not on PATH. */
+const char *with_own_command(const char *code);
 /* The folder of the headers that cures supply, or NULL. */
 const char *own_cures(void);
 

@@ -43,10 +43,14 @@ static void announce_remedies(const Call *call, const Treatment *treatment)
     }
 }
 
-static const char *with_real_command(const char *fix)
+static const char *with_real_command(const char *fix, const Toolkit *toolkit)
 {
+    if (toolkit)
+        fix = replace_all(
+            fix, FETCH_AND_RUN,
+            CONCAT("nvcc-shim fetch ", version_text(toolkit->version), " && " RUN_COMMAND));
     fix = replace_all(fix, RUN_COMMAND, build_under_run(""));
-    return replace_all(fix, RUN_AND_FETCH, build_under_run("--fetch"));
+    return with_own_command(replace_all(fix, RUN_AND_FETCH, build_under_run("--fetch")));
 }
 
 /* Beside the errors, since notices appear only once a build, and perhaps elsewhere. */
@@ -59,7 +63,8 @@ static void explain_failure(const Call *call, const Treatment *treatment, const 
         say("cured on the way: %s; the errors above are what is left", join(cured, ", "));
     const Cure *known = cure_to_advise(call->command, &treatment->shown, supplies);
     if (known)
-        say("hint: %s; fix: %s", known->cause, with_real_command(known->fix));
+        say("hint: %s; fix: %s", known->cause,
+            with_real_command(known->fix, call->context.selection.toolkit));
 }
 
 void compile_and_cure(const Call *call)

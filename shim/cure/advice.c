@@ -1,9 +1,7 @@
 /* The rows that have no edit. */
 #include "shim/cure/table.h"
 
-#define ARCH_LIST_FIX                                                                              \
-    "export TORCH_CUDA_ARCH_LIST='8.0;8.6;9.0+PTX', with straight quotes and your GPUs' compute "  \
-    "capabilities"
+#define ARCH_LIST_FIX "export TORCH_CUDA_ARCH_LIST='8.0;8.6;9.0+PTX'"
 #define REBUILD                                                                                    \
     "nvcc-shim run -- pip install --no-build-isolation --no-cache-dir --force-reinstall "          \
     "--no-deps PACKAGE"
@@ -33,11 +31,11 @@ const Cure advice[] = {
      .subjects = "cuda.h cuda_runtime.h cuda_runtime_api.h cuda_fp16.h crt/host_*.h",
      .edit = ADVICE_TO_RUN},
     {"no-library-header", "fatal error: cusparse.h: No such file or directory",
-     "the toolkit lacks its library headers", "nvcc-shim fetch", .lack = LACKS_HEADER,
+     "the toolkit lacks its library headers", FETCH_AND_RUN, .lack = LACKS_HEADER,
      .subjects = "cusparse*.h cublas*.h cusolver*.h curand*.h cufft*.h nvrtc.h cuda_profiler_api.h "
                  "nv/target"},
     {"no-runtime-library", "ld: cannot find -lcudart",
-     "the linker was not shown the toolkit's libraries, or the driver's stub", RUN_AND_FETCH,
+     "the linker was not shown the toolkit's libraries, or the driver's stub", FETCH_AND_RUN,
      .lack = LACKS_LIBRARY,
      .subjects = "cuda cudart cudart_static cudadevrt cublas* curand cusparse cusolver cufft nvrtc",
      .edit = ADVICE_TO_RUN},
@@ -56,30 +54,30 @@ const Cure advice[] = {
      .edit = ADVICE_TO_RUN},
     {"bad-arch-list", "ValueError: Unknown CUDA arch (12.2) or GPU not supported",
      "TORCH_CUDA_ARCH_LIST takes GPU compute capabilities that this PyTorch knows, with semicolons "
-     "between them: no CUDA version, comma or curly quote",
+     "between them: no CUDA version, comma or curly quote; put your GPUs' in the list",
      ARCH_LIST_FIX, .line = "Unknown CUDA arch"},
     {"no-arch-list", "IndexError: list index out of range",
-     "there is no GPU here, and TORCH_CUDA_ARCH_LIST is not set", ARCH_LIST_FIX,
-     .line = "IndexError: list index out of range", .after = "_get_cuda_arch_flags"},
+     "there is no GPU here, and TORCH_CUDA_ARCH_LIST is not set; put your GPUs' compute "
+     "capabilities in the list",
+     ARCH_LIST_FIX, .line = "IndexError: list index out of range", .after = "_get_cuda_arch_flags"},
     {"cmake-native", "CUDA_ARCHITECTURES is set to \"native\", but no GPU was detected",
      "CMake was asked for this machine's GPU, and there is none",
      "configure with -DCMAKE_CUDA_ARCHITECTURES=86, or whichever compute capability will run it",
      .line = "set to 'native', but no *GPU was detected"},
     {"specific-architecture",
      "ptxas x.ptx, line 26; error   : Instruction 'wgmma.fence' not supported on .target 'sm_120'",
-     "wgmma exists on sm_90a alone", "NVCC_SHIM_ARCH=9.0a nvcc-shim run -- COMMAND, for an H100",
+     "wgmma exists on sm_90a alone, as in an H100", "NVCC_SHIM_ARCH=9.0a nvcc-shim run -- COMMAND",
      .error = "'wgmma*' not supported on .target|'wgmma*' cannot be compiled for architecture"},
     {"architecture-feature",
      "ptxas x.ptx, line 26; error   : Feature '.kind::f8f6f4' not supported on .target 'sm_120'",
      "the source uses an instruction that this target lacks; most such are in the target with an "
-     "a, such as sm_90a, sm_100a or sm_120a",
-     "NVCC_SHIM_ARCH=12.0a nvcc-shim run -- COMMAND, with your GPU's compute capability before the "
-     "a",
+     "a, such as sm_90a, sm_100a or sm_120a; put your GPU's compute capability before the a",
+     "NVCC_SHIM_ARCH=12.0a nvcc-shim run -- COMMAND",
      .error = "not supported on .target|cannot be compiled for architecture"},
     {"old-architecture", "Feature 'cp.async' requires .target sm_80 or higher",
-     "the source needs a newer architecture than the build's oldest",
-     "NVCC_SHIM_MIN_ARCH=8.0 nvcc-shim run -- COMMAND, with the number that the message asks for",
-     .error = "requires .target sm_*"},
+     "the source needs a newer architecture than the build's oldest; give the number that the "
+     "message asks for",
+     "NVCC_SHIM_MIN_ARCH=8.0 nvcc-shim run -- COMMAND", .error = "requires .target sm_*"},
     {"half-atomics",
      "no instance of overloaded function \"atomicAdd\" matches the argument list; argument types "
      "are: (__half *, __half)",
@@ -101,8 +99,9 @@ const Cure advice[] = {
     {"new-glibc",
      "exception specification is incompatible with that of previous function \"rsqrt\"",
      "glibc's math functions clash with the toolkit's: from glibc 2.41 cospi with CUDA 12 and "
-     "older (12.8 and 12.9 too), and from 2.42 rsqrt with 13.0 and 13.1 as well",
-     RUN_AND_FETCH ", whose gcc brings older glibc headers",
+     "older (12.8 and 12.9 too), and from 2.42 rsqrt with 13.0 and 13.1 as well; a fetched gcc "
+     "brings older headers",
+     RUN_AND_FETCH,
      .error = "exception specification is incompatible*'cospi*|"
               "exception specification is incompatible*'sinpi*|"
               "exception specification is incompatible*'rsqrt*"},

@@ -61,6 +61,7 @@ extern const Cure cures[], advice[];
 
 /* These stand in fixes, and give way to the build's own command where that is known. */
 #define RUN_COMMAND "nvcc-shim run -- COMMAND"
+#define FETCH_AND_RUN "nvcc-shim fetch && " RUN_COMMAND
 #define RUN_AND_FETCH "nvcc-shim run --fetch -- COMMAND"
 
 #define NO_KERNEL_IMAGE "no-kernel-image"

@@ -10,8 +10,6 @@
 #include "shim/cure/match.h"
 #include "shim/doctor/doctor.h"
 
-#include <stdlib.h>
-
 #define TORCH_HEADER "c10/util/Exception.h"
 
 enum { STEP_SECONDS = 180, SHOWN_LINES = 4 };
@@ -108,7 +106,7 @@ static Problem *known_fix(Problem *problem, const Outcome *outcome)
         if (cure->edit == ADVICE)
             return problem_fix(
                 problem_detail(problem, "why", "%s", cure->cause), "%s",
-                replace_all(cure->fix, RUN_AND_FETCH, "nvcc-shim run --fetch -- true"));
+                replace_all(cure->fix, " -- COMMAND", " -- true"));
     }
     return NULL;
 }
