@@ -5,10 +5,12 @@ import re
 import shutil
 import subprocess
 import zipfile
+from pathlib import Path
 
 from machine import ROOT, SITE, STORE, Machine, script, write
 
 NEW_TORCH, OLD_TORCH = "2.7.1", "1.13.1"
+STDLIB = Path(os.__file__).parent
 # What pip, uv and conda need to reach their registries.
 PASSED_ON = re.compile(r"PIP_|UV_|CONDA_|MAMBA_|SSL_|.*_CA_BUNDLE|.*_PROXY$", re.IGNORECASE)
 HELLO = """\
@@ -88,8 +90,18 @@ class RealMachine(Machine):
     def torch_venv(self, version=NEW_TORCH, name="venv"):
         """An environment of the test's own, whose packages are links into the store."""
         venv = self.venv(name)
-        for entry in (stored(f"torch-{version}") / SITE).iterdir():
+        packages = stored(f"torch-{version}") / SITE
+        for entry in packages.iterdir():
             (venv / SITE / entry.name).symlink_to(entry)
+        # Python files bytecode under the path that it imported by, and PyTorch's takes seconds.
+        prefix = self.root / "pycache"
+        self.env["PYTHONPYCACHEPREFIX"] = prefix
+        for folder, same_as in [(venv / SITE, packages), (STORE, STORE), (STDLIB, STDLIB)]:
+            link, shared = Path(f"{prefix}{folder}"), Path(f"{STORE}/pycache{same_as}")
+            shared.mkdir(parents=True, exist_ok=True)
+            link.parent.mkdir(parents=True, exist_ok=True)
+            if not link.exists():
+                link.symlink_to(shared)
         return venv
 
     def project(self, name="probe", git=False):
