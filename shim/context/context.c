@@ -46,22 +46,28 @@ Problem *context_view(const Context *context, const char **view)
     const Selection *selection = &context->selection;
     if (selection->toolkit)
         return view_prepare(selection->toolkit, context_lender(context), view);
-    Problem *problem = problem_new("no usable toolkit is behind %s", selection->program ? selection->program : "PATH");
+    Problem *problem = problem_new("no usable toolkit is behind %s",
+                                   selection->program ? selection->program : "PATH");
     return problem_fix(problem_as("no-toolkit", problem), "nvcc-shim fetch 13 && nvcc-shim pin 13");
 }
 
 bool context_download(const Context *context, Version release, int gcc)
 {
-    bool is_granted = context->download == DOWNLOAD_NOW || (context->download != DOWNLOAD_NEVER && settings_are(&context->settings, KEY_FETCH, "auto"));
-    bool can_ask = context->download == DOWNLOAD_OFFER && isatty(STDIN_FILENO) && isatty(STDERR_FILENO);
+    bool is_granted =
+        context->download == DOWNLOAD_NOW || (context->download != DOWNLOAD_NEVER &&
+                                              settings_are(&context->settings, KEY_FETCH, "auto"));
+    bool can_ask =
+        context->download == DOWNLOAD_OFFER && isatty(STDIN_FILENO) && isatty(STDERR_FILENO);
     const char *program = own_program("nvcc-shim");
     program = program ? program : find_program("nvcc-shim");
     if (!program || (!is_granted && !can_ask))
         return false;
-    Child child = {.words = STRINGS(program, "fetch", "--for-build", is_granted ? "--yes" : NULL), .output = STDERR_FILENO};
+    Child child = {.words = STRINGS(program, "fetch", "--for-build", is_granted ? "--yes" : NULL),
+                   .output = STDERR_FILENO};
     if (context->torch && context->torch->cuda.major == release.major)
         strings_extend(&child.words, STRINGS("--torch", context->torch->folder));
-    strings_extend(&child.words, gcc ? STRINGS("--gcc", decimal((unsigned)gcc)) : STRINGS(version_text(release)));
+    strings_extend(&child.words,
+                   gcc ? STRINGS("--gcc", decimal((unsigned)gcc)) : STRINGS(version_text(release)));
     Outcome outcome = child_run(&child);
     if (outcome.signal)
         exit_like(&(Outcome){.status = outcome.signal});
@@ -92,7 +98,8 @@ static void keep_wrapper(Selection *selection)
 static bool must_borrow(const Context *context)
 {
     const char *lender = context_lender(context);
-    return lender && layout_missing_part(context->selection.toolkit) && is_folder(path_join(lender, "nvidia"));
+    return lender && layout_missing_part(context->selection.toolkit) &&
+           is_folder(path_join(lender, "nvidia"));
 }
 
 static Problem *settle_route(Context *context)
@@ -106,7 +113,9 @@ static Problem *settle_route(Context *context)
     if (context->view || !(needs_view || must_borrow(context)))
         return NULL;
     const char *shown = context->door ? door_view(context->door) : NULL;
-    if (shown && same(view_nvcc(shown), selection->toolkit->nvcc) && !view_outlived(shown, selection->toolkit) && same(view_lender(shown), context_lender(context))) {
+    if (shown && same(view_nvcc(shown), selection->toolkit->nvcc) &&
+        !view_outlived(shown, selection->toolkit) &&
+        same(view_lender(shown), context_lender(context))) {
         context->view = shown;
         return NULL;
     }
@@ -116,8 +125,10 @@ static Problem *settle_route(Context *context)
 /* Checked when the build asks for nvcc's version or imports the builder, and with any refusal. */
 static Problem *check_isolation(const Context *context, Question question, Problem *problem)
 {
-    bool is_early = question.torch_folder || (question.command && command_is_query(question.command));
-    const Torch *outer = context_torch_builds(context) && (problem || is_early) ? installer_outer_torch() : NULL;
+    bool is_early =
+        question.torch_folder || (question.command && command_is_query(question.command));
+    const Torch *outer =
+        context_torch_builds(context) && (problem || is_early) ? installer_outer_torch() : NULL;
     if (!outer || same(outer->version, context->torch->version))
         return problem;
     if (problem)
@@ -139,7 +150,8 @@ static Problem *decide(Context *context, Question question)
     if (problem)
         return problem_as("settings", problem);
     if (context_is_disabled(context)) {
-        context->selection = select_without_shim(context->view && !question.starts_build ? view_nvcc(context->view) : NULL);
+        context->selection = select_without_shim(
+            context->view && !question.starts_build ? view_nvcc(context->view) : NULL);
         return NULL;
     }
     if (question.ignores_pin)
@@ -147,8 +159,16 @@ static Problem *decide(Context *context, Question question)
     if (question.command)
         context->folders = cuda_folders_named(question.command, context->door);
 
-    Request request = {&context->settings, context->torch, context->door, context->view, question.command, context->folders,
-                       question.named, question.starts_build, question.reads_variables, .exact = question.download == DOWNLOAD_NOW};
+    Request request = {&context->settings,
+                       context->torch,
+                       context->door,
+                       context->view,
+                       question.command,
+                       context->folders,
+                       question.named,
+                       question.starts_build,
+                       question.reads_variables,
+                       .exact = question.download == DOWNLOAD_NOW};
     problem = check_isolation(context, question, select_toolkit(&request, &context->selection));
     const Toolkit *toolkit = context->selection.toolkit;
     if (question.starts_build)
@@ -158,7 +178,8 @@ static Problem *decide(Context *context, Question question)
     note(DECISION, "%s", selection_text(&context->selection));
     if ((problem = settings_apply(&context->settings, toolkit->version)))
         return problem_as("settings", problem);
-    return question.command ? settle_route(context) : NULL;
+    return question.command && question.command->driver == DRIVER_NVCC ? settle_route(context)
+                                                                       : NULL;
 }
 
 /* The release of which the build needs a download; none when it lacks nothing that one brings. */
@@ -166,13 +187,17 @@ static Version lacking_release(const Context *context, Question question, const 
 {
     const char *view;
     if (problem) {
-        bool takes_any = question.download == DOWNLOAD_NOW && same(problem->id, "no-toolkit") && settings_are(&context->settings, KEY_CUDA, "torch");
-        if (same(problem->id, "isolated-build") && !settings_are(&context->settings, KEY_FETCH, "auto"))
+        bool takes_any = question.download == DOWNLOAD_NOW && same(problem->id, "no-toolkit") &&
+                         settings_are(&context->settings, KEY_CUDA, "torch");
+        if (same(problem->id, "isolated-build") &&
+            !settings_are(&context->settings, KEY_FETCH, "auto"))
             return (Version){0};
-        return context->selection.missing.major || !takes_any ? context->selection.missing : (Version){13, ANY_MINOR};
+        return context->selection.missing.major || !takes_any ? context->selection.missing
+                                                              : (Version){13, ANY_MINOR};
     }
-    if (question.starts_build && context_lender(context) && context_torch_builds(context) && *settings_value(&context->settings, KEY_CUDA) != '/' &&
-        !context_view(context, &view) && view_missing_part(view))
+    if (question.starts_build && context_lender(context) && context_torch_builds(context) &&
+        *settings_value(&context->settings, KEY_CUDA) != '/' && !context_view(context, &view) &&
+        view_missing_part(view))
         return context->selection.toolkit->version;
     return (Version){0};
 }
@@ -180,7 +205,9 @@ static Version lacking_release(const Context *context, Question question, const 
 Problem *context_resolve(Context *context, Question question)
 {
     Problem *problem = decide(context, question);
-    Version lacking = question.download == DOWNLOAD_NEVER ? (Version){0} : lacking_release(context, question, problem);
+    Version lacking = question.download == DOWNLOAD_NEVER
+                          ? (Version){0}
+                          : lacking_release(context, question, problem);
     if (!lacking.major || !context_download(context, lacking, 0))
         return problem;
     notes_take();

@@ -50,9 +50,25 @@ static Toolkit *toolkit_at(const char *path)
     return nvcc ? toolkit_open(nvcc) : NULL;
 }
 
-static Toolkit *exactly(const Request *request, Version release)
+/* A call that names the door takes the door's toolkit, of all that are this release. */
+static Toolkit *shown_by_door(const Request *request, Version release)
 {
-    return match_toolkit(&(Wish){release, true, request->settings, request->torch}, &(Toolkits){0});
+    EACH (folder, request->folders) {
+        const char *view = folder->is_door && version_compare(folder->version, release) == 0
+                               ? door_view(folder->root)
+                               : NULL;
+        Toolkit *toolkit = view ? toolkit_open(view_nvcc(view)) : NULL;
+        if (toolkit && !view_outlived(view, toolkit))
+            return toolkit;
+    }
+    return NULL;
+}
+
+static Toolkit *best_for(const Request *request, Version release, bool exact, Toolkits *found)
+{
+    Toolkit *shown = shown_by_door(request, release);
+    return shown ? shown
+                 : match_toolkit(&(Wish){release, exact, request->settings, request->torch}, found);
 }
 
 static Problem *by_view(const Request *request, const char *view, Selection *selection)
@@ -95,14 +111,14 @@ static Problem *by_pin(const Request *request, const char *pin, Selection *selec
                              : problem_fix(problem, "unset %s", key_variable(setting->key));
     }
     /* Within a pinned major, PyTorch's minor is still the best. */
-    Wish wish = {wanted_release(request->settings, request->torch),
-                 request->exact || version_at(pin).minor != ANY_MINOR, request->settings,
-                 request->torch};
+    Version wanted = wanted_release(request->settings, request->torch);
+    bool is_exact = request->exact || version_at(pin).minor != ANY_MINOR;
     Toolkits found = {0};
-    if ((*selection = selected(match_toolkit(&wish, &found), BY_PIN, reason)).toolkit)
+    if ((*selection = selected(best_for(request, wanted, is_exact, &found), BY_PIN, reason))
+            .toolkit)
         return NULL;
-    selection->missing = wish.version;
-    return none_matches(CONCAT("the pin is ", reason), wish.version, NULL, found);
+    selection->missing = wanted;
+    return none_matches(CONCAT("the pin is ", reason), wanted, NULL, found);
 }
 
 static Problem *by_torch(const Request *request, Selection *selection)
@@ -110,8 +126,7 @@ static Problem *by_torch(const Request *request, Selection *selection)
     const Torch *torch = request->torch;
     bool is_ruled = settings_are(request->settings, KEY_MATCH, "exact");
     Toolkits found = {0};
-    Toolkit *toolkit = match_toolkit(
-        &(Wish){torch->cuda, is_ruled || request->exact, request->settings, torch}, &found);
+    Toolkit *toolkit = best_for(request, torch->cuda, is_ruled || request->exact, &found);
     *selection =
         selected(toolkit, is_building(torch) ? BY_TORCH : BY_PREFERENCE,
                  CONCAT(torch_needs(torch), " (", torch->folder, ", ", torch->found_by, ")"));
@@ -199,7 +214,7 @@ static void follow_evidence(const Request *request, Configured configured, Selec
                        ? NULL
                        : toolkit_at(folder->is_door ? door_view(folder->root) : folder->root);
     if (!own || own->defect || !version_fits(own->version, release))
-        own = exactly(request, release);
+        own = best_for(request, release, true, &(Toolkits){0});
     if (own)
         *selection = selected(own, BY_EVIDENCE,
                               configured.folder ? CONCAT(configured.folder, " was set up for it")
@@ -267,20 +282,6 @@ static Problem *check_against_torch(const Request *request, const Selection *sel
     return against_torch(torch, toolkit, selection->reason, request->settings, torch->cuda);
 }
 
-/* Of two toolkits of one release, a call that names the door takes the door's. */
-static void prefer_the_doors(const Request *request, Selection *selection)
-{
-    const char *pin = pin_of(request->settings);
-    EACH (folder, request->folders) {
-        const char *view = folder->is_door ? door_view(folder->root) : NULL;
-        Toolkit *twin =
-            view && !same(view_nvcc(view), selection->toolkit->nvcc) ? toolkit_at(view) : NULL;
-        if (twin && !twin->defect &&
-            version_compare(twin->version, selection->toolkit->version) == 0 && fits_pin(twin, pin))
-            *selection = selected(twin, selection->by, selection->reason);
-    }
-}
-
 Problem *select_toolkit(const Request *request, Selection *selection)
 {
     *selection = (Selection){0};
@@ -292,7 +293,10 @@ Problem *select_toolkit(const Request *request, Selection *selection)
         return problem;
     if (configured.folder && version_compare(configured.release, selection->toolkit->version) != 0)
         return against_configured(configured, selection->toolkit, selection->reason);
-    prefer_the_doors(request, selection);
+    Toolkit *twin = shown_by_door(request, selection->toolkit->version);
+    if (twin && !same(twin->nvcc, selection->toolkit->nvcc) &&
+        fits_pin(twin, pin_of(request->settings)))
+        *selection = selected(twin, selection->by, selection->reason);
     return check_against_torch(request, selection);
 }
 
