@@ -31,7 +31,9 @@ def test_path_alone_cures_the_mismatch_the_old_target_and_the_half_macros(real, 
     assert real.built_with(venv) == "12.6" and images(module_of(venv)) == {"sm_80"}
     journal = real.json("log")
     dropped = Counter(
-        e["subject"].split("/")[-1] for e in journal for _ in range(e["text"].count("-D__"))
+        e["subject"].split("/")[-1]
+        for e in journal
+        for _ in range(e["text"].split(":")[0].count("-D__"))
     )
     assert dropped == {"needs_conversions.cu": 2, "needs_no_macros.cu": 4}
 
