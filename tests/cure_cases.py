@@ -76,7 +76,9 @@ def check(real, case):
         flags += [f"-I{site}/torch/include", f"-L{site}/torch/lib"]
         folders = [site / "torch/lib", *site.glob("nvidia/*/lib")]
         real.env["LD_LIBRARY_PATH"] = ":".join(map(str, folders))
-    compiler = '"$CXX" -I"$CUDA_HOME/include"' if driver == "c++" else "nvcc"
+    # The CUDA root under `run` already has CCCL's and the wheels' headers.
+    include = "" if "NO_CUDA_INCLUDE" in wants else '-I"$CUDA_HOME/include"'
+    compiler = f'"$CXX" {include}' if driver == "c++" else "nvcc"
     run = ["run", "--cuda", cuda, "--", "sh", "-c", f'{compiler} "$@"', "sh"]
     result = real.shim(*run, *flags, source, *libraries, "-o", "program", status=None, seconds=900)
 

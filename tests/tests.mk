@@ -59,6 +59,7 @@ test-real: all
 
 test-gpu: all
 	python3 tests/gpu/check.py
+	$(BUILD)/bin/nvcc-shim run -- python3 tests/gpu/thc_blas.py
 
 fuzz: fuzzers tools
 	FUZZ_SECONDS=$(or $(FUZZ_SECONDS),300) $(PYTEST) $(PARALLEL) -rP tests/fuzz

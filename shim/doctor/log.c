@@ -62,7 +62,7 @@ static void note_command(Reading *reading, const char *text)
 static bool take_own_line(Reading *reading, const Diagnostic *diagnostic)
 {
     const char *line = diagnostic->line;
-    const char *message = after_prefix(line, MESSAGE_PREFIX), *fix = after_prefix(line, "fix:");
+    const char *message = after_marker(line, MESSAGE_PREFIX), *fix = after_prefix(line, "fix:");
     size_t label = strspn(line, LETTERS);
     bool is_detail = *reading->notice && label && label <= strlen("PyTorch") &&
                      line[label] == ':' && diagnostic->severity != SEVERITY_ERROR;

@@ -1,4 +1,4 @@
-// build: CUDA=13.0 CXX=gcc-14 c++
+// build: CUDA=13.0 CXX=gcc-14 NO_CUDA_INCLUDE=1 c++
 // prints: 5
 #include <cstdio>
 #include <cuda/std/utility>

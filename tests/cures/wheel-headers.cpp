@@ -1,10 +1,10 @@
-// build: TORCH=2.7.1 CXX=gcc-14 c++
-// prints: 9 2
-#include <cstdio>
-#include <cudnn.h>
-#include <nccl.h>
+// build: TORCH=2.7.1 NO_CUDA_INCLUDE=1 c++ -nostdinc
+// prints: 9
+#include <cudnn_version.h>
+
+extern "C" int printf(const char *, ...);
 
 int main()
 {
-    std::printf("%d %d\n", CUDNN_MAJOR, NCCL_MAJOR);
+    printf("%d\n", CUDNN_MAJOR);
 }

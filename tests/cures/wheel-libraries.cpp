@@ -1,10 +1,11 @@
-// build: TORCH=2.7.1 CXX=gcc-14 c++ -lcudnn
-// prints: 9
+// build: TORCH=2.16.0 c++ -lcusparseLt
+// prints: 0 0
 #include <cstdio>
 
-extern "C" size_t cudnnGetVersion();
+extern "C" int cusparseLtGetProperty(int property, int *value);
 
 int main()
 {
-    std::printf("%zu\n", cudnnGetVersion() / 10000);
+    int major = -1, status = cusparseLtGetProperty(0, &major);
+    std::printf("%d %d\n", status, major);
 }

@@ -20,7 +20,7 @@ def test_a_gcc_that_speaks_another_language(real, language):
     real.install("12.6")
     write(real.work / "a.cpp", "#include <TH/THMath.h>\nuint32_t a; std::unique_ptr<int> b;\n")
     write(real.work / "typo.cpp", "#include <vector>\nstd::vectr<int> a;\n")
-    run = ["run", "--", "sh", "-c", '"$CXX" -c "$@"', "sh"]
+    run = ["run", "--cuda", "12.6", "--", "sh", "-c", '"$CXX" -c "$@"', "sh"]
     assert ": error: " not in real.shim(*run, "typo.cpp", status=1).stderr
     assert cures_in_journal(real) == set()
     real.shim(*run, torch, "a.cpp")

@@ -139,7 +139,7 @@ system_packages() {
     local missing=() package as_root=()
     for package in g++ g++-11 make git curl xz-utils pkg-config libinih-dev libbsd-dev libjansson-dev \
         clang clang-format clang-tidy libclang-rt-dev shellcheck cmake ninja-build zsh fish man-db \
-        python3-venv python3-dev; do
+        python3-venv python3-dev gcc-12-locales; do
         dpkg -s "$package" >/dev/null 2>&1 || missing+=("$package")
     done
     [ ${#missing[@]} -gt 0 ] || return 0
