@@ -167,7 +167,8 @@ static int demanded_standard(const Command *command, const Match *match)
     const char *demand = after_marker(match->line, " C++");
     demand = demand ? demand + strspn(demand, " ") : "";
     int named = take_number(&demand), of_pytorch = pytorch_standard(command);
-    return named > of_pytorch ? named : of_pytorch;
+    /* C++98 is the oldest, whatever its number. */
+    return named > of_pytorch && named < 98 ? named : of_pytorch;
 }
 
 void apply_edit(Command *command, const Match *match, const Supplies *supplies)

@@ -14,8 +14,8 @@ void fuzz(const char *text, size_t size)
     command_parse(&command, (CommandInput){line});
     EACH (match, matches) {
         assert(*match->line && !strchr(match->line, '\033'));
-        /* That edit would open whichever file the input names. */
-        if (match->cure->edit == SKIP_HEADER)
+        /* These would open whichever file the input names. */
+        if (match->cure->edit == SKIP_HEADER || match->cure->in_source)
             continue;
         apply_edit(&command, match, &(Supplies){0});
         size_t changes = command.changes.count;
