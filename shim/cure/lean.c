@@ -18,7 +18,8 @@ enum { LARGEST_SOURCE = 16 * MIB };
     "nn:: optim:: autograd:: jit:: serialize:: fft:: special:: nested:: linalg:: profiler:: "      \
     "torch::nn torch::optim torch::autograd torch::jit torch::serialize torch::fft "               \
     "torch::special torch::nested torch::linalg torch::profiler torch::data torch::utils "         \
-    "torch::detail torch::impl torch::save torch::load OrderedDict ExpandingArray RecordFunction*"
+    "torch::detail torch::impl torch::save torch::load torch::init torch::*Error "                 \
+    "OrderedDict ExpandingArray RecordFunction*"
 #define WANTS_DISPATCHER                                                                           \
     "TORCH_LIBRARY* TORCH_FN TORCH_SELECTIVE_* Library CppFunction Dispatcher RegisterOperators "  \
     "*OperatorHandle *Schema class_ torch::schema torch::dispatch"
@@ -152,6 +153,8 @@ static void read_own(Survey *survey, const char *path, const char *text)
         if (found.kind != FOUND_NAME)
             continue;
         const char *name = slice(found.start, found.size), *scope = scope_of(&found);
+        if (!set_has(&survey->names, name))
+            add_operators(survey, name);
         set_add(&survey->names, name);
         if (*scope)
             set_add(&survey->names, CONCAT(scope, "::"));
@@ -282,8 +285,6 @@ static Lean survey_source(Survey *survey, const Command *command)
     const char *wanted = first_name_like(survey, WANTS_WHOLE);
     if (wanted)
         return (Lean){.why_whole = CONCAT("it names ", wanted)};
-    EACH (name, survey->names.items)
-        add_operators(survey, *name);
 
     const Strings *files = &survey->pytorch_files.items;
     size_t kept = 0;
@@ -312,8 +313,8 @@ Lean lean_headers(const Command *command)
     Survey survey = {0};
     find_folders(&survey, command);
     Lean lean = survey.pytorch ? survey_source(&survey, command) : (Lean){0};
-    Set *sets[] = {&survey.own_files, &survey.pytorch_files, &survey.names, &survey.operators};
+    Set sets[] = {survey.own_files, survey.pytorch_files, survey.names, survey.operators};
     for (size_t i = 0; i < LENGTH(sets); i++)
-        tdestroy(sets[i]->tree, leave_to_arena);
+        tdestroy(sets[i].tree, leave_to_arena);
     return lean;
 }

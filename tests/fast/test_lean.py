@@ -126,6 +126,7 @@ def test_a_name_keeps_its_part(machine, words, code, whole):
         ("#include <binds.h>", "py::"),
         ("namespace F = torch :: nn;", "torch::nn"),
         ("using namespace torch; autograd::Function<F> f;", "autograd::"),
+        ("try {} catch (torch::TypeError &) {}", "torch::TypeError"),
         ("#ifdef TORCH_ARG\n#endif", "TORCH_ARG"),
         ("#if TORCH_BINDS\n#endif", "TORCH_BINDS"),
         ("#include HEADER", "a macro names a header"),
