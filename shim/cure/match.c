@@ -52,9 +52,9 @@ static void record(Matches *matches, const Cure *cure, const char *subject,
 const Cure *matcher_take(Matcher *matcher, const Diagnostic *diagnostic)
 {
     /* Every cure is for an error. */
-    const Cure *lists[] = {diagnostic->severity == SEVERITY_ERROR ? cures : NULL,
-                           diagnostic->severity != SEVERITY_REMARK ? advice : NULL};
-    for (size_t i = 0; i < LENGTH(lists); i++)
+    const Cure *lists[2] = {diagnostic->severity == SEVERITY_ERROR ? cures : NULL,
+                            diagnostic->severity != SEVERITY_REMARK ? advice : NULL};
+    for (size_t i = 0; i < 2; i++)
         for (const Cure *cure = lists[i]; cure && cure->name; cure++) {
             const char *subject = subject_for(matcher, cure, diagnostic);
             if (subject) {

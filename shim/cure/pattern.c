@@ -45,7 +45,7 @@ static bool alternative_matches(const char *start, const char *text, const char 
 
 bool pattern_matches(const char *pattern, const char *text)
 {
-    for (const char *at = pattern; at; at = strchr(at, '|'), at += at != NULL)
+    for (const char *at = pattern; at; at = after_marker(at, "|"))
         if (alternative_matches(at, text, text + strlen(text)))
             return true;
     return false;
