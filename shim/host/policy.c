@@ -18,7 +18,17 @@ enum { OLDEST_GCC = 5, OLDEST_FOR_PYTORCH = 9 };
 /* The newest gcc whose code each libstdc++.so.6.0.N can load. */
 static const struct {
     int library, gcc;
-} libraries[] = {{1, OLDEST_FOR_PYTORCH}, {28, 10}, {29, 11}, {30, 12}, {32, 13}, {33, 14}, {34, 15}};
+} libraries[] = {
+    {1, OLDEST_FOR_PYTORCH}, {28, 10}, {29, 11}, {30, 12}, {32, 13}, {33, 14}, {34, 15}};
+
+static int loadable_gcc(int library)
+{
+    int gcc = libraries[LENGTH(libraries) - 1].gcc;
+    for (size_t i = 0; i < LENGTH(libraries); i++)
+        if (library >= libraries[i].library)
+            gcc = libraries[i].gcc;
+    return gcc;
+}
 
 static bool trips_over_functional(int gcc, const Toolkit *toolkit)
 {
@@ -29,9 +39,12 @@ static bool trips_over_functional(int gcc, const Toolkit *toolkit)
 static Problem *failed_trial(const Compiler *compiler, const Toolkit *toolkit, const char *error)
 {
     const char *cuda = version_text(toolkit->version);
-    Problem *problem = problem_as("host-compiler", problem_new("CUDA %s cannot compile with %s", cuda, compiler_title(compiler)));
+    Problem *problem = problem_as("host-compiler", problem_new("CUDA %s cannot compile with %s",
+                                                               cuda, compiler_title(compiler)));
     if (strstr(error, "/bits/mathcalls"))
-        problem = problem_as("glibc", problem_new("CUDA %s cannot read the headers of glibc %s, which %s uses", cuda, version_text(compiler->glibc), compiler->program));
+        problem = problem_as(
+            "glibc", problem_new("CUDA %s cannot read the headers of glibc %s, which %s uses", cuda,
+                                 version_text(compiler->glibc), compiler->program));
     return problem_detail(problem, "error", "%s", error);
 }
 
@@ -39,16 +52,26 @@ Problem *compiler_objection(const Compiler *compiler, Needs needs)
 {
     const Toolkit *toolkit = needs.toolkit;
     if (!compiler || !compiler_works(compiler))
-        return problem_as("host-compiler", compiler ? problem_new("%s cannot compile C++", compiler->program) : problem_new("no C++ compiler is on PATH"));
+        return problem_as("host-compiler",
+                          compiler ? problem_new("%s cannot compile C++", compiler->program)
+                                   : problem_new("no C++ compiler is on PATH"));
     int newest = same(compiler->family, "gcc") ? toolkit->newest_gcc : toolkit->newest_clang;
     if (newest && compiler->version.major > newest)
-        return problem_as("host-compiler", problem_new("CUDA %s takes %s %d at most, and %s is %s", version_text(toolkit->version),
-                      compiler->family, newest, compiler->program, version_text(compiler->version)));
+        return problem_as("host-compiler",
+                          problem_new("CUDA %s takes %s %d at most, and %s is %s",
+                                      version_text(toolkit->version), compiler->family, newest,
+                                      compiler->program, version_text(compiler->version)));
     const char *error = trial_error(compiler, toolkit, needs.standard);
     if (error)
         return failed_trial(compiler, toolkit, error);
-    if (needs.library && compiler->library > needs.library)
-        return problem_as("libstdc++", problem_new("what %s builds may need libstdc++ 6.0.%d, and Python loads 6.0.%d", compiler_title(compiler), compiler->library, needs.library));
+    /* conda links every gcc with the newest libstdc++, of which its code uses only its own part. */
+    bool is_old_enough =
+        same(compiler->family, "gcc") && compiler->version.major <= loadable_gcc(needs.library);
+    if (needs.library && compiler->library > needs.library && !is_old_enough)
+        return problem_as(
+            "libstdc++",
+            problem_new("what %s builds may need libstdc++ 6.0.%d, and Python loads 6.0.%d",
+                        compiler_title(compiler), compiler->library, needs.library));
     return NULL;
 }
 
@@ -84,7 +107,8 @@ Compiler *compiler_suited(Needs needs, const Compiler *like)
     Strings programs = compiler_drivers(needs.toolkit);
     EACH (program, programs) {
         Compiler *compiler = compiler_at(*program);
-        if (compiler->version.major >= OLDEST_GCC && (!*compiler->machine || same(compiler->machine, machine)))
+        if (compiler->version.major >= OLDEST_GCC &&
+            (!*compiler->machine || same(compiler->machine, machine)))
             PUSH(candidates, compiler);
     }
     /* The best first, so that the fewest need a trial. */
@@ -101,10 +125,7 @@ Compiler *compiler_suited(Needs needs, const Compiler *like)
 
 int compiler_wanted_gcc(Needs needs)
 {
-    int newest = needs.toolkit->newest_gcc, loadable = libraries[LENGTH(libraries) - 1].gcc;
-    for (size_t i = 0; i < LENGTH(libraries); i++)
-        if (needs.library >= libraries[i].library)
-            loadable = libraries[i].gcc;
+    int newest = needs.toolkit->newest_gcc, loadable = loadable_gcc(needs.library);
     int gcc = MAX(newest ? MIN(newest, loadable) : loadable, needs.standard >= 20 ? 11 : 0);
     return trips_over_functional(gcc, needs.toolkit) ? gcc - 1 : gcc;
 }
