@@ -54,7 +54,7 @@ test-arm: $(LIBRARIES)/ready
 		tests/matrix/arm_compile.py tests/fast
 
 test-real: all
-	$(PROVISION) system matrix debian-glibc
+	$(PROVISION) system matrix
 	$(PYTEST) tests/packages
 
 test-gpu: all
