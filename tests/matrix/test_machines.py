@@ -9,13 +9,17 @@ import shlex
 import shutil
 
 import pytest
-from machine import script, write
-from real_machine import NEW_TORCH, images, stored
+from machine import SITE, script, write
+from real_machine import NEW_TORCH, OLD_TORCH, images, stored
 
 CXX20_TORCH = "2.16.0"
 BUILD = "python setup.py -q build_ext --inplace --force"
 RUN = "nvcc-shim run -- "
 IMPORT = "python -c 'import torch, shim_probe; print(*shim_probe.versions())'"
+APEX_SAYS = (
+    "Cuda extensions are being compiled with a version of Cuda that does not match the version "
+    "used to compile Pytorch binaries. "
+)
 
 
 class User:
@@ -46,6 +50,11 @@ class User:
     def doctor(self, *words):
         command = shlex.join([str(self.real.door / "bin/nvcc-shim"), "doctor", "--json", *words])
         return json.loads(self.real.sh("\n".join([*self.pasted, command]), status=None).stdout)
+
+    def fix_from_log(self, command):
+        """What `doctor FILE` makes of the last output. It cannot know the command that made it."""
+        first = self.doctor(str(self.real.root / "log"))["findings"][0]
+        return first["fix"].replace("COMMAND", command)
 
     def builds(self, command, release):
         """Whether it gives a module that imports, all of whose files saw that release."""
@@ -90,6 +99,10 @@ def compilers(real, prefix, flags="", alone=False):
         script(real.bin / name, f'PATH=/usr/bin exec {prefix}{driver} {flags} "$@"')
 
 
+def conda_gcc(major):
+    return stored(f"gcc-{major}") / "bin/x86_64-conda-linux-gnu-"
+
+
 def test_a_healthy_machine_with_a_new_driver_and_a_flag_that_holds_arch(real, user):
     user.activate()
     script(real.bin / "nvidia-smi", "exit 255")
@@ -128,6 +141,47 @@ def test_glibc_2_43_with_cuda_13_0(real, user):
     assert user.builds(RUN + BUILD, "13.0"), user.said
 
 
+def test_gcc_9_first_on_path_when_pytorch_needs_cxx_20(real, user):
+    user.activate(CXX20_TORCH, "13.0")
+    compilers(real, conda_gcc(9))
+    report = user.doctor()
+    assert ways_of(report) == {"run"} and "12" in report["host_compiler"]
+    assert not user.builds(BUILD, "13.0")
+    assert user.builds(RUN + BUILD, "13.0"), user.said
+
+
+def test_gcc_14_alone_and_an_older_libstdcxx_in_python(real, user):
+    user.activate(toolkit="12.9")
+    compilers(real, conda_gcc(14), alone=True)
+    write(real.work / "streams.cpp", "#include <iostream>\n")
+    real.env["PROBE_SOURCES"] = "module.cpp kernel.cu streams.cpp"
+    error = the_error(user.doctor())
+    assert not user.builds(RUN + BUILD, "12.9") and "GLIBCXX_3.4.32" in user.said
+    assert user.printed_fix() == error["fix"]
+    user.pastes(error["fix"])
+    assert user.builds(RUN + BUILD, "12.9"), user.said
+
+
+def test_a_toolkit_with_the_nvvm_of_a_later_release(real, user):
+    user.activate(toolkit=None)
+    mixed = real.toolkits / "mixed"
+    (mixed / "bin").mkdir(parents=True)
+    for tool in (stored("cuda-12.6") / "bin").iterdir():
+        if tool.name.startswith("nvcc"):
+            shutil.copy(tool, mixed / "bin")
+        else:
+            (mixed / "bin" / tool.name).symlink_to(tool)
+    (mixed / "targets").symlink_to(stored("cuda-12.6") / "targets")
+    (mixed / "nvvm").symlink_to(stored("cuda-12.9") / "nvvm")
+    assert "cicc" in real.shim("list").stdout
+    report = user.doctor()
+    assert {finding["id"] for finding in report["findings"]} == {"no-toolkit", "mixed-toolkit"}
+    assert not user.builds(RUN + BUILD, "12.6")
+    assert user.printed_fix() == f"nvcc-shim run --fetch -- {BUILD}"
+    user.pastes(the_error(report)["fix"])
+    assert user.builds(RUN + BUILD, "12.6"), user.said
+
+
 def test_a_pin_against_pytorch(real, user):
     user.activate()
     warned = user.types("nvcc-shim pin 13").stderr
@@ -136,6 +190,66 @@ def test_a_pin_against_pytorch(real, user):
     assert not user.builds(RUN + BUILD, "13.0") and user.printed_fix() == error["fix"]
     user.pastes(error["fix"])
     assert user.builds(RUN + BUILD, "12.6"), user.said
+
+
+def test_the_shim_off_path_and_a_colon_in_cuda_home(real, user):
+    user.activate()
+    real.env |= {**real.without_shim(), "CUDA_HOME": f":{real.system}"}
+    assert ways_of(user.doctor()) == {"run"}
+    assert not user.builds(BUILD, "12.6")
+    assert user.builds(user.fix_from_log(BUILD), "12.6"), user.said
+    assert user.said.count("this overrides CUDA_HOME=") == 1
+
+
+def test_a_link_to_the_shim_in_another_bin(real, user):
+    user.activate()
+    (real.bin / "nvcc").symlink_to(real.door / "bin/nvcc")
+    real.lead_path(real.bin)
+    report = user.doctor()
+    (finding,) = report["findings"]
+    assert ways_of(report) == {"run"} and finding["id"] == "stray-nvcc"
+    assert not user.builds(BUILD, "12.6")
+    user.pastes(finding["fix"])
+    assert user.builds(BUILD, "12.6"), user.said
+
+
+def test_a_package_that_refuses_a_stand_in_minor(real, user):
+    user.activate(toolkit="12.1")
+    setup = real.work / "setup.py"
+    write(setup, setup.read_text().replace('f"nvcc is', f'f"{APEX_SAYS}nvcc is'))
+    real.env["PROBE_DEMANDS_EXACT"] = "1"
+    assert not user.builds(RUN + BUILD, "12.1")
+    assert user.builds(user.fix_from_log(BUILD), "12.6"), user.said
+
+
+def test_an_isolated_build_that_brings_another_pytorch(real, user):
+    user.activate(OLD_TORCH, "11.8")
+    shutil.rmtree(real.work)
+    real.work = real.home
+    command = f"{RUN}pip install --no-deps {real.isolated_project()}"
+    user.said = user.types(command, status=1).text
+    assert f"brought PyTorch {NEW_TORCH}" in user.said and f"has {OLD_TORCH}" in user.said
+    assert "--no-build-isolation" in user.printed_fix()
+    user.pastes(user.printed_fix())
+    assert real.built_with(user.venv) == "11.8"
+
+
+def test_pypis_toolkit_has_no_driver_stub_and_no_curand(real, user):
+    user.activate(CXX20_TORCH, None)
+    (real.toolkits / "13.0").unlink()
+    (real.toolkits / "pypi").symlink_to(stored("pypi-cuda-13") / SITE / "nvidia/cu13")
+    real.env["PROBE_LIBRARIES"] = "cuda curand"
+    assert not user.builds(RUN + BUILD, "13.0") and "cannot find -lcu" in user.said
+    assert user.builds(user.printed_fix(), "13.0"), user.said
+
+
+def test_cmakes_native_with_no_gpu(real, user):
+    real.hello()
+    real.rc("gpus = 8.6")
+    lists = "cmake_minimum_required(VERSION 3.24)\nproject(p CUDA)\nadd_executable(hello hello.cu)"
+    write(real.work / "CMakeLists.txt", lists)
+    user.types(f"CUDAARCHS=native {RUN} cmake -B out && cmake --build out")
+    assert "sm_86" in images(real.work / "out/hello")
 
 
 def test_an_rtx_5090_on_driver_570_is_told_the_same_by_either_pytorch(real, user):
