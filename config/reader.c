@@ -2,6 +2,7 @@
 
 #include "config/encoding.h"
 #include "config/quotes.h"
+#include "config/value.h"
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
 #include "shim/system/arch.h"

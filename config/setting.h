@@ -24,7 +24,5 @@ typedef struct {
 
 typedef VECTOR(Setting) SettingList;
 
-/* Fills in `value`, `words` and `flags` from the text as typed. */
-Problem *setting_read(Setting *setting, const char *typed);
 /* "/project/.nvccrc:3" or "NVCC_SHIM_CUDA". */
 const char *setting_origin(const Setting *setting);

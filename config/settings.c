@@ -3,6 +3,7 @@
 #include "config/location.h"
 #include "config/reader.h"
 #include "config/trust.h"
+#include "config/value.h"
 #include "shim/base/path.h"
 #include "shim/system/memory.h"
 

@@ -14,9 +14,8 @@
  *   shim/context/    the one decision, and the variables that hand it to a whole build
  *   shim/rewrite/    the pure rules: targets, macros, the project's flags
  *   shim/cure/       the table of cures, its matcher, and the headers that it supplies
- *   shim/call/       one call: deciding, joining its build, rewriting, running, retrying, announcing
- *   shim/fetch/      downloads
- *   shim/doctor/     the checks of a machine, and of a log
+ *   shim/call/       one call: deciding, joining its build, rewriting, running, retrying,
+ * announcing shim/fetch/      downloads shim/doctor/     the checks of a machine, and of a log
  *   shim/cli/        nvcc-shim, the command for people
  *
  * This program ends at shim/call/. The import hook is in python/.
@@ -26,13 +25,15 @@
 #include "shim/call/announce.h"
 #include "shim/call/join.h"
 #include "shim/call/launch.h"
+#include "shim/call/prepare.h"
 
 int main(int argc, char **argv)
 {
     Call call;
     Strings arguments = strings_from((const char *const *)argv + (argc > 0));
     Behind behind = cxx_driver_behind(invoked_path());
-    Question question = {path_prefix(invoked_path()), .download = behind.compiler ? DOWNLOAD_NEVER : DOWNLOAD_IF_SET};
+    Question question = {path_prefix(invoked_path()),
+                         .download = behind.compiler ? DOWNLOAD_NEVER : DOWNLOAD_IF_SET};
     refuse_on(&call, call_decide(&call, question, behind, arguments));
     refuse_on(&call, call_join_build(&call));
     refuse_on(&call, call_rewrite(&call));

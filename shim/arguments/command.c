@@ -1,5 +1,8 @@
 #include "shim/arguments/command.h"
 
+const char *const source_variables[SOURCES] = {
+    [FROM_PREPEND] = "NVCC_PREPEND_FLAGS", [FROM_APPEND] = "NVCC_APPEND_FLAGS"};
+
 Argument *command_last(const Command *command, OptionKind kind)
 {
     Argument *last = NULL;

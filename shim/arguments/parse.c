@@ -9,9 +9,6 @@ enum {
     MOST_BYTES = 4 * LARGEST_FILE
 };
 
-const char *const source_variables[SOURCES] = {
-    [FROM_PREPEND] = "NVCC_PREPEND_FLAGS", [FROM_APPEND] = "NVCC_APPEND_FLAGS"};
-
 typedef struct {
     Command *command;
     FileReader *read_file;

@@ -11,8 +11,3 @@ typedef struct {
     const char *launcher; /* to run it with, or NULL */
     bool may_retry;       /* it compiles, and running it twice does no harm */
 } Call;
-
-/* With a compiler `behind` it, the call is the C++ driver's. */
-Problem *call_decide(Call *call, Question question, Behind behind, Strings arguments);
-/* Applies the settings and every repair to the command. */
-Problem *call_rewrite(Call *call);

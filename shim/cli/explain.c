@@ -2,6 +2,7 @@
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
 #include "shim/base/self.h"
+#include "shim/call/prepare.h"
 #include "shim/call/process.h"
 #include "shim/cli/output.h"
 #include "shim/cli/question.h"
@@ -31,10 +32,11 @@ static void print_json(const Call *call, const Problem *problem)
     if (child.words.at)
         child.words.at[0] = child.program;
     json_print(json_pack(
-        "{so so so so so so so sb so}", "toolkit", json_toolkit(call->context.selection.toolkit), "reason",
-        json_text(call->context.selection.reason), "torch", json_torch(call->context.torch), "changes", changes,
-        "notices", json_texts(notices()), "command", json_texts(child.words), "environment",
-        json_texts(child.changes), "may_retry", call->may_retry, "problem", json_problem(problem)));
+        "{so so so so so so so sb so}", "toolkit", json_toolkit(call->context.selection.toolkit),
+        "reason", json_text(call->context.selection.reason), "torch",
+        json_torch(call->context.torch), "changes", changes, "notices", json_texts(notices()),
+        "command", json_texts(child.words), "environment", json_texts(child.changes), "may_retry",
+        call->may_retry, "problem", json_problem(problem)));
 }
 
 static void print_diff(const Call *call)
@@ -53,8 +55,7 @@ static void print_diff(const Call *call)
     EACH (text, texts)
         printf("notice:  %s\n", printable(*text));
     if (call->may_retry)
-        puts(
-            "retry:   if it fails in a way that has a cure");
+        puts("retry:   if it fails in a way that has a cure");
     printf("command: %s\n", call_shell_line(call, call->command));
 }
 
@@ -86,12 +87,15 @@ int command_fingerprint(const Invocation *invocation)
         stop(problem_fix(problem_new("there is no compiler %s", invocation->operands.at[0]),
                          "name one on PATH"));
     const char *behind = compiler_behind(program);
-    printf("%lld %lld %s\n", (long long)status.st_size, (long long)status.st_mtime, behind ? file_stamp(behind) : "");
+    printf("%lld %lld %s\n", (long long)status.st_size, (long long)status.st_mtime,
+           behind ? file_stamp(behind) : "");
     if (program_kind(program) != PROGRAM_SHIM)
         return 0;
     Context context;
     stop_on(context_resolve(&context, (Question){path_prefix(program)}));
     const Selection *selection = &context.selection;
-    puts(selection->toolkit ? fingerprint(&context) : selection->program ? file_stamp(selection->program) : "");
+    puts(selection->toolkit   ? fingerprint(&context)
+         : selection->program ? file_stamp(selection->program)
+                              : "");
     return 0;
 }

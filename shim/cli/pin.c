@@ -2,6 +2,7 @@
 #include "config/pin.h"
 #include "config/reader.h"
 #include "config/trust.h"
+#include "config/value.h"
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
 #include "shim/call/announce.h"
@@ -29,9 +30,11 @@ static void warn_of_consequences(Question question, const char *path)
     Problem *problem = context_resolve(&context, question);
     notes_take();
     const Torch *torch = context.torch;
-    Version pinned = context.selection.toolkit ? context.selection.toolkit->version : context.selection.missing;
+    Version pinned =
+        context.selection.toolkit ? context.selection.toolkit->version : context.selection.missing;
     if (torch && torch->cuda.major && pinned.major && pinned.major != torch->cuda.major) {
-        Problem *mismatch = problem_new("%s, so its extensions will not build under this pin", torch_needs(torch));
+        Problem *mismatch =
+            problem_new("%s, so its extensions will not build under this pin", torch_needs(torch));
         note_problem(problem_fix(mismatch, "nvcc-shim pin --file %s torch", shell_word(path)));
     }
     problem = problem ? problem : move_own_door(question);
@@ -44,7 +47,8 @@ int command_pin(const Invocation *invocation)
 {
     Question question = question_of(invocation);
     question.root = NULL;
-    const char *typed = invocation->operands.at ? invocation->operands.at[0] : fitting_version(question);
+    const char *typed =
+        invocation->operands.at ? invocation->operands.at[0] : fitting_version(question);
     Setting setting = {.key = &keys[KEY_CUDA]};
     if (setting_read(&setting, typed) || strpbrk(setting.value, "\r\n\""))
         cli_usage_error(

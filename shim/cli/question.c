@@ -1,5 +1,6 @@
 #include "shim/cli/question.h"
 
+#include "config/value.h"
 #include "shim/base/path.h"
 #include "shim/call/announce.h"
 #include "shim/context/variables.h"

@@ -5,6 +5,7 @@
 #include "shim/base/quote.h"
 #include "shim/base/state.h"
 #include "shim/call/call.h"
+#include "shim/call/prepare.h"
 #include "shim/context/compilers.h"
 #include "shim/context/host.h"
 #include "shim/cure/match.h"
@@ -104,9 +105,8 @@ static Problem *known_fix(Problem *problem, const Outcome *outcome)
     EACH (match, known) {
         const Cure *cure = match->cure;
         if (cure->edit == ADVICE)
-            return problem_fix(
-                problem_detail(problem, "why", "%s", cure->cause), "%s",
-                replace_all(cure->fix, " -- COMMAND", " -- true"));
+            return problem_fix(problem_detail(problem, "why", "%s", cure->cause), "%s",
+                               replace_all(cure->fix, " -- COMMAND", " -- true"));
     }
     return NULL;
 }

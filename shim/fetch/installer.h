@@ -1,7 +1,7 @@
 /* pip or uv, which reach PyPI by the user's own settings, without changing any environment. */
 #pragma once
 
-#include "shim/fetch/source.h"
+#include "shim/fetch/offer.h"
 
 #define NO_INSTALLER "neither pip nor uv is installed"
 

@@ -1,8 +1,8 @@
 /* NVIDIA's index and manifests of redistributable archives. */
 #pragma once
 
+#include "shim/fetch/offer.h"
 #include "shim/fetch/platform.h"
-#include "shim/fetch/source.h"
 
 /* The manifest of the newest release in the index that fits `wanted`, or NULL. */
 const char *manifest_name_in_index(const char *index, Version wanted);

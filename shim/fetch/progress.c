@@ -1,7 +1,7 @@
 #include "shim/fetch/progress.h"
 
 #include "shim/base/report.h"
-#include "shim/fetch/source.h"
+#include "shim/fetch/offer.h"
 #include "shim/fetch/store.h"
 
 #include <ftw.h>

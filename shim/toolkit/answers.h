@@ -1,7 +1,7 @@
 /* Reads what a toolkit says of itself, in its output and in its headers. */
 #pragma once
 
-#include "shim/toolkit/toolkit.h"
+#include "shim/toolkit/facts.h"
 
 /* From `nvcc --version`. */
 Version answer_version(const char *output);

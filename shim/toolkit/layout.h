@@ -1,7 +1,7 @@
 /* The ways that toolkits are laid out on disk. */
 #pragma once
 
-#include "shim/toolkit/toolkit.h"
+#include "shim/toolkit/facts.h"
 
 #define DEBIAN_NVCC "lib/nvidia-cuda-toolkit/bin/nvcc"
 

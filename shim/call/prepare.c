@@ -1,4 +1,4 @@
-#include "shim/call/call.h"
+#include "shim/call/prepare.h"
 
 #include "shim/base/path.h"
 #include "shim/call/folders.h"
