@@ -8,10 +8,10 @@
 typedef struct {
     const char *program; /* a path; NULL to use the first word */
     Strings words;
-    Strings changes;           /* to the environment: NAME=value sets, NAME unsets */
-    const char *folder;        /* NULL to stay */
-    int output, errors;        /* descriptors for stdout and stderr; 0 to inherit */
-    int seconds; /* a time limit, which also gives it a process group and no stdin */
+    Strings changes;    /* to the environment: NAME=value sets, NAME unsets */
+    const char *folder; /* NULL to stay */
+    int output, errors; /* descriptors for stdout and stderr; 0 to inherit */
+    int seconds;        /* a time limit, which also gives it a process group and no stdin */
 } Child;
 
 typedef struct {

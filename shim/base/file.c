@@ -166,7 +166,8 @@ bool file_copy(const char *from, const char *to, mode_t mode)
 {
     File file;
     return file_read(from, 64 * (size_t)MIB, &file) && file_write(to, file.text, file.size, mode) &&
-           utimensat(AT_FDCWD, to, (struct timespec[]){file.status.st_atim, file.status.st_mtim}, 0) == 0;
+           utimensat(AT_FDCWD, to, (struct timespec[]){file.status.st_atim, file.status.st_mtim},
+                     0) == 0;
 }
 
 bool link_write(const char *path, const char *target)

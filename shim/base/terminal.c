@@ -17,7 +17,8 @@ static void copy_until(int done, int from, int to)
     signal(SIGINT, SIG_IGN);
     struct pollfd watched[] = {{from, POLLIN}, {done, POLLIN}};
     char bytes[4 * KIB];
-    for (ssize_t got; poll(watched, 2, -1) > 0 && watched[0].revents && (got = read(from, bytes, sizeof bytes)) > 0;)
+    for (ssize_t got; poll(watched, 2, -1) > 0 && watched[0].revents &&
+                      (got = read(from, bytes, sizeof bytes)) > 0;)
         write_all(to, bytes, (size_t)got);
 }
 

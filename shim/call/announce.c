@@ -15,7 +15,8 @@ static const char *subject_of(const Command *command)
 {
     const char *source = command_cuda_source(command);
     EACH_ARGUMENT (argument, command)
-        if (!source && argument->flag.option->kind == OPTION_INPUT && matches_any(argument->flag.word, CXX_SOURCES))
+        if (!source && argument->flag.option->kind == OPTION_INPUT &&
+            matches_any(argument->flag.word, CXX_SOURCES))
             source = argument->flag.word;
     return path_absolute(source ? source : ".");
 }
@@ -30,7 +31,8 @@ static bool append_to(const char *path, int flags, Strings texts)
     return is_written;
 }
 
-/* The highest level of note that is shown; -1 for none. A log file is of no use with less than 1. */
+/* The highest level of note that is shown; -1 for none. A log file is of no use with less than 1.
+ */
 static int shown_level(const Settings *settings)
 {
     const char *verbose = settings_value(settings, KEY_VERBOSE);
@@ -41,7 +43,8 @@ static int shown_level(const Settings *settings)
 
 static const char *text_of(const Note *entry)
 {
-    return entry->problem ? problem_text(entry->problem, MESSAGE_PREFIX "warning: ") : CONCAT(MESSAGE_PREFIX, printable(entry->text), "\n");
+    return entry->problem ? problem_text(entry->problem, MESSAGE_PREFIX "warning: ")
+                          : CONCAT(MESSAGE_PREFIX, printable(entry->text), "\n");
 }
 
 /* pip and uv hide this stderr unless the build fails. */
@@ -70,7 +73,8 @@ static Strings deliver(Strings notices, const Settings *settings, bool may_print
 }
 
 /* The last `changes` notes are changes to one command, which the journal keeps for each file. */
-static void tell(const Settings *settings, bool may_print, const char *subject, const char *headline, size_t changes)
+static void tell(const Settings *settings, bool may_print, const char *subject,
+                 const char *headline, size_t changes)
 {
     int level = shown_level(settings);
     Strings notices = {0}, verbose = {0}, journal = STRINGS(headline);
@@ -107,11 +111,14 @@ void announce(const Call *call, Command *command)
     command->changes = (__typeof__(command->changes)){0};
     if (shown_level(&context->settings) >= DECISION)
         note(DECISION, "run: %s", call_shell_line(call, command));
-    bool is_chosen = command->driver == DRIVER_NVCC && context->selection.by != BY_DEFAULT && !command_is_query(command);
+    bool is_chosen = command->driver == DRIVER_NVCC && context->selection.by != BY_DEFAULT &&
+                     !command_is_query(command);
     /* PyTorch parses what its C++ compiler answers, stderr included. */
-    if (command->driver == DRIVER_CXX && command_is_query(command) && shown_level(&context->settings) >= DECISION)
+    if (command->driver == DRIVER_CXX && command_is_query(command) &&
+        shown_level(&context->settings) >= DECISION)
         notes_take();
-    tell(&context->settings, !command_is_probe(command), subject_of(command), is_chosen ? selection_text(&context->selection) : NULL, changes);
+    tell(&context->settings, !command_is_probe(command), subject_of(command),
+         is_chosen ? selection_text(&context->selection) : NULL, changes);
 }
 
 void refuse_on(const Call *call, const Problem *problem)

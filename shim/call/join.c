@@ -12,7 +12,8 @@ static Problem *on_probe(const Call *call)
     const Context *context = &call->context;
     const Build *build = build_of_call();
     const Toolkit *toolkit = context->selection.toolkit;
-    bool asks_nvcc = call->command->driver == DRIVER_NVCC && command_has(call->command, OPTION_VERSION);
+    bool asks_nvcc =
+        call->command->driver == DRIVER_NVCC && command_has(call->command, OPTION_VERSION);
     if (!build->python || build->runner || (!asks_nvcc && !build_is_starting()))
         return NULL;
     const char *folder = process_link(build->python, "cwd");
@@ -32,7 +33,8 @@ static Problem *on_probe(const Call *call)
 static const char *folder_to_record(const Call *call)
 {
     const Build *build = build_of_call();
-    if (build->is_loose || after_prefix(build->owner->name, "ninja") || !command_has(call->command, OPTION_COMPILE) || configured_for(call->command).folder)
+    if (build->is_loose || after_prefix(build->owner->name, "ninja") ||
+        !command_has(call->command, OPTION_COMPILE) || configured_for(call->command).folder)
         return NULL;
     return process_link(build->owner, "cwd");
 }
@@ -41,26 +43,31 @@ static Problem *on_compile(const Call *call)
 {
     const Context *context = &call->context;
     const Toolkit *toolkit = context->selection.toolkit;
-    bool uses_door = false, uses_view = context->came_by_view && call->command->driver == DRIVER_NVCC;
+    bool uses_door = false,
+         uses_view = context->came_by_view && call->command->driver == DRIVER_NVCC;
     EACH (folder, context->folders) {
         uses_door |= folder->is_door;
         uses_view |= context->came_by_view && path_within(folder->path, context->view);
     }
     if (!uses_door && !uses_view)
         return NULL;
-    Problem *problem = uses_door ? door_enter(context->door, toolkit, context_lender(context)) : NULL;
+    Problem *problem =
+        uses_door ? door_enter(context->door, toolkit, context_lender(context)) : NULL;
     Kept kept = {folder_to_record(call), context->door, toolkit->version};
     if (!kept.build)
         return problem;
     const Argument *output = command_last(call->command, OPTION_OUTPUT);
-    size_t retired = kept_record(kept, path_absolute(output && output->flag.value ? output->flag.value : "a.o"));
+    size_t retired =
+        kept_record(kept, path_absolute(output && output->flag.value ? output->flag.value : "a.o"));
     /* What g++ has made here is not known to be of this toolkit. */
     if (problem)
         kept_retire((Kept){kept.build});
     const Process *runner = build_of_call()->runner;
     if (problem || !retired || !runner || !ends_with(runner->name, "make"))
         return problem;
-    problem = problem_new("%s held objects of another toolkit than CUDA %s, which make would have linked", kept.build, version_text(toolkit->version));
+    problem =
+        problem_new("%s held objects of another toolkit than CUDA %s, which make would have linked",
+                    kept.build, version_text(toolkit->version));
     problem_detail(problem, "now", "they are marked out of date");
     return problem_fix(problem_as("kept-objects", problem), "%s", build_under_run(""));
 }
@@ -69,5 +76,7 @@ Problem *call_join_build(const Call *call)
 {
     if (!call->context.selection.toolkit)
         return NULL;
-    return command_is_query(call->command) ? on_probe(call) : context_is_disabled(&call->context) ? NULL : on_compile(call);
+    return command_is_query(call->command)       ? on_probe(call)
+           : context_is_disabled(&call->context) ? NULL
+                                                 : on_compile(call);
 }

@@ -25,9 +25,11 @@ static Child child_with(const Call *call, const Command *command, Strings argume
     const Context *context = &call->context;
     const Toolkit *toolkit = context->selection.toolkit;
     bool is_nvcc = command->driver == DRIVER_NVCC;
-    bool is_script = is_nvcc && (!toolkit || toolkit->is_script || !same(call->compiler, toolkit->nvcc));
+    bool is_script =
+        is_nvcc && (!toolkit || toolkit->is_script || !same(call->compiler, toolkit->nvcc));
     const char *view = is_nvcc ? context->view : NULL;
-    Child child = {.program = call->launcher ? call->launcher : call->compiler, .changes = is_nvcc ? command_spent_variables(command) : (Strings){0}};
+    Child child = {.program = call->launcher ? call->launcher : call->compiler,
+                   .changes = is_nvcc ? command_spent_variables(command) : (Strings){0}};
     if (call->launcher) {
         PUSH(child.words, call->launcher);
         strings_extend(&child.changes, launcher_variables());
@@ -40,8 +42,10 @@ static Child child_with(const Call *call, const Command *command, Strings argume
     PUSH(child.words, as_view ? path_join(view, "bin/nvcc") : call->compiler);
     strings_extend(&child.words, arguments);
     /* Run by its real path, nvcc would not find what the view has borrowed. */
-    if (view && !as_view && toolkit && !command_is_query(command) && view_lender(view) && layout_missing_part(toolkit))
-        strings_extend(&child.words, STRINGS(CONCAT("-I", view, "/include"), CONCAT("-L", view, "/lib64")));
+    if (view && !as_view && toolkit && !command_is_query(command) && view_lender(view) &&
+        layout_missing_part(toolkit))
+        strings_extend(&child.words,
+                       STRINGS(CONCAT("-I", view, "/include"), CONCAT("-L", view, "/lib64")));
     if (is_script)
         PUSH(child.changes, visited_with(call->compiler));
     if (is_script && toolkit && !context_is_disabled(context))
@@ -58,14 +62,16 @@ static const char *write_nameless(const char *text)
 {
     int file = capture_open();
     if (file < 0 || !write_all(file, text, strlen(text)) || fcntl(file, F_SETFD, 0) != 0)
-        stop(problem_fix(problem_new("cannot hold the repaired options: %s", strerror(errno)), "export NVCC_SHIM_GENCODE=keep"));
+        stop(problem_fix(problem_new("cannot hold the repaired options: %s", strerror(errno)),
+                         "export NVCC_SHIM_GENCODE=keep"));
     return format("/proc/self/fd/%d", file);
 }
 
 Child call_child_to_start(const Call *call, const Command *command)
 {
     Strings words = command_words(command);
-    return child_with(call, command, is_too_long(words) ? command_words_in_files(command, write_nameless) : words);
+    return child_with(call, command,
+                      is_too_long(words) ? command_words_in_files(command, write_nameless) : words);
 }
 
 const char *call_shell_line(const Call *call, const Command *command)

@@ -31,7 +31,8 @@ static bool torch_left_targets_out(const Call *call)
 {
     const Command *command = call->command;
     const Torch *torch = call->context.torch;
-    if (!torch || torch->role != TORCH_INCLUDED || command_has(command, OPTION_GENCODE) || command_has(command, OPTION_ARCH))
+    if (!torch || torch->role != TORCH_INCLUDED || command_has(command, OPTION_GENCODE) ||
+        command_has(command, OPTION_ARCH))
         return false;
     bool is_extension = false, misleads = false;
     EACH (word, command->original) {
@@ -54,7 +55,9 @@ static void supply_torchs_targets(Call *call)
             newest->ptx = true;
     }
     if (archs.count)
-        rewrite_missing_targets(call->command, archs, "PyTorch took a flag that holds 'arch' for a target, and so gave none");
+        rewrite_missing_targets(
+            call->command, archs,
+            "PyTorch took a flag that holds 'arch' for a target, and so gave none");
 }
 
 Problem *settle_targets(Call *call)

@@ -18,7 +18,10 @@ enum { SHOWN = '+', WAITING = '-', LARGEST_RECORD = MIB };
 static const char *own_stream(void)
 {
     struct stat status;
-    return fstat(STDERR_FILENO, &status) == 0 ? format("%llx:%llx,", (unsigned long long)status.st_dev, (unsigned long long)status.st_ino) : ",";
+    return fstat(STDERR_FILENO, &status) == 0
+               ? format("%llx:%llx,", (unsigned long long)status.st_dev,
+                        (unsigned long long)status.st_ino)
+               : ",";
 }
 
 /* A cache's server outlives the run that started it, and keeps its variables. */
@@ -97,7 +100,9 @@ Strings told_end_run(void)
 {
     const char *path = living_run() ? record_path() : NULL;
     File record;
-    Strings waiting = {0}, entries = path && file_read(path, LARGEST_RECORD, &record) ? entries_in(record) : (Strings){0};
+    Strings waiting = {0}, entries = path && file_read(path, LARGEST_RECORD, &record)
+                                         ? entries_in(record)
+                                         : (Strings){0};
     EACH (entry, entries)
         if (**entry == WAITING)
             PUSH(waiting, *entry + 1);

@@ -10,8 +10,15 @@ static const struct {
     const char *name, *with_value;
     size_t operands;
 } starters[] = {
-    {"env", "-u --unset -C --chdir"}, {"nice", "-n --adjustment"}, {"ionice", "-c -n --class --classdata"}, {"nohup", ""}, {"setsid", ""},
-    {"time", "-f -o --format --output"}, {"stdbuf", "-i -o -e"}, {"timeout", "-s -k --signal --kill-after", 1}, {"taskset", "", 1},
+    {"env", "-u --unset -C --chdir"},
+    {"nice", "-n --adjustment"},
+    {"ionice", "-c -n --class --classdata"},
+    {"nohup", ""},
+    {"setsid", ""},
+    {"time", "-f -o --format --output"},
+    {"stdbuf", "-i -o -e"},
+    {"timeout", "-s -k --signal --kill-after", 1},
+    {"taskset", "", 1},
 };
 
 static const char *name_in(const char *word)
@@ -52,7 +59,8 @@ static void take_variables(const char *const *word, const char *const *end)
     }
 }
 
-/* The variable that a word sets: NAME=value for make, -DNAME=value or -DNAME:TYPE=value for cmake. */
+/* The variable that a word sets: NAME=value for make, -DNAME=value or -DNAME:TYPE=value for cmake.
+ */
 static const char *variable_in(const BuildLine *line, size_t at)
 {
     const char *program = path_name(line->words.at[line->program]), *word = line->words.at[at];
@@ -86,7 +94,8 @@ BuildLine build_line_read(Strings words)
     BuildLine line = {.words = STRINGS(is_assignment(words.at[0]) ? "env" : NULL)};
     strings_extend(&line.words, words);
     words = line.words;
-    for (size_t next; (next = past_starter(words, line.program)) != line.program; line.program = next)
+    for (size_t next; (next = past_starter(words, line.program)) != line.program;
+         line.program = next)
         if (same(path_name(words.at[line.program]), "env")) {
             take_variables(words.at + line.program + 1, words.at + next);
             line.assignments = next;
@@ -94,7 +103,8 @@ BuildLine build_line_read(Strings words)
     if (same(path_name(words.at[line.program]), "nvcc") && strchr(words.at[line.program], '/'))
         line.named = words.at[line.program];
     for (size_t at = line.program; at < words.count; at++) {
-        const char *named = environment_toolkit_in(variable_in(&line, at), after_marker(words.at[at], "="));
+        const char *named =
+            environment_toolkit_in(variable_in(&line, at), after_marker(words.at[at], "="));
         if (!line.named && named && discover_nvcc_at(named))
             line.named = named;
     }
@@ -115,7 +125,8 @@ Strings build_line_pointed(const BuildLine *line, const Context *context, Enviro
         EACH (change, changes)
             if (at && at == line->assignments && strchr(*change, '='))
                 PUSH(words, *change);
-        const char *value = environment_repoint(context, environment, variable_in(line, at), after_marker(word, "="));
+        const char *value = environment_repoint(context, environment, variable_in(line, at),
+                                                after_marker(word, "="));
         if (at == line->program && same(word, line->named))
             word = path_join(environment->view, "bin/nvcc");
         PUSH(words, value ? CONCAT(name_in(word), "=", value) : word);

@@ -1,8 +1,8 @@
 /* `list`, `which` and `door`: the toolkits, and the one that is selected. */
 #include "shim/base/quote.h"
-#include "shim/cli/question.h"
 #include "shim/call/announce.h"
 #include "shim/cli/output.h"
+#include "shim/cli/question.h"
 #include "shim/cuda_root/door.h"
 #include "shim/toolkit/layout.h"
 

@@ -55,8 +55,9 @@ json_t *json_problem(const Problem *problem)
     Strings details = {0};
     EACH (detail, problem->details)
         PUSH(details, CONCAT(detail->label, ": ", detail->text));
-    return json_pack("{so so so so}", "id", json_text(problem->id), "message", json_text(problem->what), "details",
-                     json_texts(details), "fix", json_text(problem->fix));
+    return json_pack("{so so so so}", "id", json_text(problem->id), "message",
+                     json_text(problem->what), "details", json_texts(details), "fix",
+                     json_text(problem->fix));
 }
 
 json_t *json_toolkit(const Toolkit *toolkit)

@@ -20,7 +20,8 @@
 enum { CANNOT_RUN = 126, NOT_FOUND = 127 };
 
 /* False when the shim is disabled. */
-static bool set_up(Context *context, Environment *environment, Question question, const Invocation *invocation)
+static bool set_up(Context *context, Environment *environment, Question question,
+                   const Invocation *invocation)
 {
     question.starts_build = true;
     stop_on(context_resolve(context, question));
@@ -38,15 +39,21 @@ static bool set_up(Context *context, Environment *environment, Question question
 static void check_cmake_cache(const BuildLine *line, const Context *context, const char *view)
 {
     Strings command = build_line_command(line);
-    const char *cached = matches_any(path_name(command.at[0]), "cmake make gmake ninja") ? configured_nvcc(line->folder) : NULL;
-    if (!cached || strings_have(command, "--fresh") || strstr(join(command, " "), "CMAKE_CUDA_COMPILER"))
+    const char *cached = matches_any(path_name(command.at[0]), "cmake make gmake ninja")
+                             ? configured_nvcc(line->folder)
+                             : NULL;
+    if (!cached || strings_have(command, "--fresh") ||
+        strstr(join(command, " "), "CMAKE_CUDA_COMPILER"))
         return;
     const char *behind = view_nvcc(path_prefix(cached));
-    if (behind ? same(behind, context->selection.toolkit->nvcc) : program_kind(cached) == PROGRAM_SHIM)
+    if (behind ? same(behind, context->selection.toolkit->nvcc)
+               : program_kind(cached) == PROGRAM_SHIM)
         return;
-    Problem *problem = problem_new("the CMake cache in %s names %s, which this build will use instead", line->folder, cached);
+    Problem *problem = problem_new(
+        "the CMake cache in %s names %s, which this build will use instead", line->folder, cached);
     note_problem(problem_fix(problem_as("cmake-cache", problem), "nvcc-shim run -- cmake %s %s",
-                             shell_word(CONCAT("-DCMAKE_CUDA_COMPILER=", view, "/bin/nvcc")), shell_word(line->folder)));
+                             shell_word(CONCAT("-DCMAKE_CUDA_COMPILER=", view, "/bin/nvcc")),
+                             shell_word(line->folder)));
 }
 
 static Strings prepare_run(const Invocation *invocation)
@@ -82,7 +89,9 @@ int command_run(const Invocation *invocation)
     fputs(join(told_end_run(), ""), stderr);
     if (!outcome.error)
         exit_like(&outcome);
-    problem_print(problem_fix(problem_new("cannot run %s: %s", child.words.at[0], strerror(outcome.error)), "name a program on PATH; for shell code, use sh -c"));
+    problem_print(
+        problem_fix(problem_new("cannot run %s: %s", child.words.at[0], strerror(outcome.error)),
+                    "name a program on PATH; for shell code, use sh -c"));
     return outcome.error == ENOENT ? NOT_FOUND : CANNOT_RUN;
 }
 
@@ -92,7 +101,8 @@ static bool is_for_fish(const char *shell)
     if (!shell)
         return ancestors.count && same(ancestors.at->name, "fish");
     if (!matches_any(shell, "bash zsh sh fish"))
-        cli_usage_error(problem_fix(problem_new("unknown shell '%s'", shell), "name bash, zsh, sh or fish"));
+        cli_usage_error(
+            problem_fix(problem_new("unknown shell '%s'", shell), "name bash, zsh, sh or fish"));
     return same(shell, "fish");
 }
 
@@ -134,7 +144,9 @@ int command_hook(const Invocation *invocation)
     bool is_build = build_is_starting();
     variables_restore(key_variable(&keys[KEY_CUDA]));
     Context context;
-    Question question = {context_root_on_path(), .torch_folder = invocation->operands.at[0], .starts_build = true, .download = is_build ? DOWNLOAD_IF_SET : DOWNLOAD_NEVER};
+    Question question = {context_root_on_path(), .torch_folder = invocation->operands.at[0],
+                         .starts_build = true,
+                         .download = is_build ? DOWNLOAD_IF_SET : DOWNLOAD_NEVER};
     Problem *problem = context_resolve(&context, question);
     if (!context_torch_builds(&context) || context_is_disabled(&context))
         return 0;
@@ -153,7 +165,8 @@ int command_hook(const Invocation *invocation)
     stop_on(environment_apply(&context, &environment));
     if (environment.bad_arch_list)
         problem_print(environment.bad_arch_list);
-    if (!problem && (environment.overridden.count || !same(earlier, context.selection.toolkit->nvcc)))
+    if (!problem &&
+        (environment.overridden.count || !same(earlier, context.selection.toolkit->nvcc)))
         note(NOTICE, "%s", environment_text(&context, &environment));
     announce_notes(&context.settings, is_build);
     Strings changes = variables_changed();

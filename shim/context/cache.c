@@ -14,7 +14,8 @@ Problem *launcher_find(const Settings *settings, const char **program)
     *program = same(name, "none") ? NULL : find_program(name);
     if (*program || same(name, "none"))
         return NULL;
-    Problem *problem = problem_new("%s names a program that is not installed", settings_cite(settings, KEY_LAUNCHER));
+    Problem *problem = problem_new("%s names a program that is not installed",
+                                   settings_cite(settings, KEY_LAUNCHER));
     return problem_fix(problem_as("settings", problem), "export NVCC_SHIM_LAUNCHER=none");
 }
 

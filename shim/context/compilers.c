@@ -34,7 +34,8 @@ static CompilerCommand read_command(const char *text)
 }
 
 /* The user's cache goes behind the driver, where it sees the command that really runs. */
-static Problem *stand_in_front(const char *variable_name, CompilerCommand command, const char *compiler, const char *view)
+static Problem *stand_in_front(const char *variable_name, CompilerCommand command,
+                               const char *compiler, const char *view)
 {
     const char *driver;
     Problem *problem = cxx_driver_place(view, (Behind){compiler, command.launcher}, &driver);
@@ -47,7 +48,8 @@ static Problem *stand_in_front(const char *variable_name, CompilerCommand comman
         variable_set("PATH", join(folders, ":"));
         driver = command.name;
     }
-    variable_lend(variable_name, CONCAT(driver, command.flags.count ? " " : NULL, join(command.flags, " ")));
+    variable_lend(variable_name,
+                  CONCAT(driver, command.flags.count ? " " : NULL, join(command.flags, " ")));
     return NULL;
 }
 
@@ -71,7 +73,9 @@ static Problem *settle_launcher(const Context *context)
 {
     const char *launcher;
     Problem *problem = launcher_find(&context->settings, &launcher);
-    const char *unasked = find_program("ccache") ? "ccache" : find_program("sccache") ? "sccache" : NULL;
+    const char *unasked = find_program("ccache")    ? "ccache"
+                          : find_program("sccache") ? "sccache"
+                                                    : NULL;
     if (unasked && context->torch && torch_wraps_compilers(context->torch)) {
         variable_lend("TORCH_NO_COMPILER_WRAPPER", "1");
         if (!context->settings.chosen[KEY_LAUNCHER])
@@ -88,7 +92,8 @@ Problem *compilers_apply(const Context *context, const char *view)
     CompilerCommand command = read_command(variable("CXX") ? variable("CXX") : "c++");
     const Compiler *current = compiler_named(command.name);
     Replacement replacement;
-    Problem *problem = context_host_compiler(context, current, context_standing_flags(context), context_build_needs(context), &replacement);
+    Problem *problem = context_host_compiler(context, current, context_standing_flags(context),
+                                             context_build_needs(context), &replacement);
     if (problem || (problem = settle_launcher(context)))
         return problem;
     const Compiler *chosen = replacement.compiler;

@@ -21,7 +21,8 @@ static Version release_in(const char *folder)
     for (size_t i = 0; i < LENGTH(records); i++) {
         Strings files = path_expand(folder, records[i].files);
         const char *text = files.count ? file_text(files.at[files.count - 1], LARGEST_FILE) : NULL;
-        Version release = version_at(after_marker(after_marker(text, records[i].section), records[i].marker));
+        Version release =
+            version_at(after_marker(after_marker(text, records[i].section), records[i].marker));
         if (release.major)
             return release;
     }
@@ -33,7 +34,8 @@ static bool names_their_objects(const Command *command)
 {
     EACH_ARGUMENT (argument, command) {
         OptionKind kind = argument->flag.option->kind;
-        if ((kind == OPTION_INPUT || kind == OPTION_OUTPUT) && argument->flag.value && matches_any(argument->flag.value, "*CMakeFiles/* *.p/*"))
+        if ((kind == OPTION_INPUT || kind == OPTION_OUTPUT) && argument->flag.value &&
+            matches_any(argument->flag.value, "*CMakeFiles/* *.p/*"))
             return true;
     }
     return false;
@@ -47,7 +49,8 @@ Configured configured_for(const Command *command)
         if (release.major)
             return (Configured){folder, release};
         /* CMake's own test builds have a cache too, and belong to the folder around them. */
-        if (!strstr(folder, "/CMakeFiles/") && path_exists(path_join(folder, "CMakeFiles")) && path_exists(path_join(folder, CMAKE_CACHE)))
+        if (!strstr(folder, "/CMakeFiles/") && path_exists(path_join(folder, "CMakeFiles")) &&
+            path_exists(path_join(folder, CMAKE_CACHE)))
             break;
     }
     return (Configured){0};
@@ -57,6 +60,7 @@ const char *configured_nvcc(const char *folder)
 {
     const char *cache = file_text(path_join(folder, CMAKE_CACHE), LARGEST_FILE);
     const char *entry = after_marker(cache, "\nCMAKE_CUDA_COMPILER:");
-    const char *value = after_marker(entry ? entry : after_marker(cache, "\nCUDA_NVCC_EXECUTABLE:"), "=");
+    const char *value =
+        after_marker(entry ? entry : after_marker(cache, "\nCUDA_NVCC_EXECUTABLE:"), "=");
     return value && *value == '/' ? slice(value, strcspn(value, "\r\n")) : NULL;
 }

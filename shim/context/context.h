@@ -1,9 +1,11 @@
-/* The one decision: settings, PyTorch and toolkit. Every entry point asks here, and none decides again. */
+/* The one decision: settings, PyTorch and toolkit. Every entry point asks here, and none decides
+ * again. */
 #pragma once
 
 #include "shim/context/select.h"
 
-/* Whether what a build lacks may be downloaded. `fetch = auto` turns the middle two into the last. */
+/* Whether what a build lacks may be downloaded. `fetch = auto` turns the middle two into the last.
+ */
 typedef enum { DOWNLOAD_NEVER, DOWNLOAD_IF_SET, DOWNLOAD_OFFER, DOWNLOAD_NOW } Consent;
 
 /* All zero asks what `nvcc` would get from a shell with no shim on PATH. */
@@ -24,8 +26,8 @@ typedef struct {
     Settings settings;
     const Torch *torch; /* may be NULL */
     Selection selection;
-    const char *door;    /* that the call came through, or NULL */
-    const char *view;    /* that it came through or must go through, or NULL */
+    const char *door; /* that the call came through, or NULL */
+    const char *view; /* that it came through or must go through, or NULL */
     bool came_by_view;
     CudaFolders folders; /* that its command names */
     Consent download;

@@ -1,4 +1,5 @@
-/* The variables that point a whole build at one toolkit. `run`, `env` and the hook all set these. */
+/* The variables that point a whole build at one toolkit. `run`, `env` and the hook all set these.
+ */
 #pragma once
 
 #include "shim/context/context.h"
@@ -12,7 +13,8 @@ typedef struct {
 /* Sets them in this process, through variables.h. Doing it again gives the same values. */
 Problem *environment_apply(const Context *context, Environment *environment);
 /* What a variable of that name becomes when it is pointed at the view; NULL for any other name. */
-const char *environment_repoint(const Context *context, Environment *environment, const char *name, const char *value);
+const char *environment_repoint(const Context *context, Environment *environment, const char *name,
+                                const char *value);
 /* The root or the nvcc that such a variable names, or NULL. */
 const char *environment_toolkit_in(const char *name, const char *value);
 /* Which toolkit was chosen, why, and what was overridden, in a line. */
@@ -20,5 +22,6 @@ const char *environment_text(const Context *context, const Environment *environm
 
 /* Variables by which some build system finds a toolkit's root, and nvcc itself. */
 #define ROOT_VARIABLES "CUDA_HOME CUDA_PATH"
-#define OTHER_ROOT_VARIABLES "CUDA_ROOT CUDA_BIN_PATH CUDAToolkit_ROOT CUDA_TOOLKIT_ROOT CUDA_TOOLKIT_ROOT_DIR"
+#define OTHER_ROOT_VARIABLES                                                                       \
+    "CUDA_ROOT CUDA_BIN_PATH CUDAToolkit_ROOT CUDA_TOOLKIT_ROOT CUDA_TOOLKIT_ROOT_DIR"
 #define OTHER_NVCC_VARIABLES "NVCC PYTORCH_NVCC CUDA_NVCC_EXECUTABLE CMAKE_CUDA_COMPILER"

@@ -14,7 +14,9 @@ static const char *own_identity(void)
 {
     const char *program = own_program("nvcc");
     struct stat status;
-    return program && stat(program, &status) == 0 ? format("%lld %lld", (long long)status.st_size, (long long)status.st_mtime) : "";
+    return program && stat(program, &status) == 0
+               ? format("%lld %lld", (long long)status.st_size, (long long)status.st_mtime)
+               : "";
 }
 
 const char *fingerprint(const Context *context)
@@ -25,7 +27,8 @@ const char *fingerprint(const Context *context)
     for (KeyId key = 0; key < KEY_COUNT; key++)
         if (!key_repeats(&keys[key]) && key != KEY_VERBOSE && key != KEY_LOG)
             PUSH(parts, settings_value(settings, key));
-    SettingList lists[] = {settings->add, settings->remove, settings->cxx_add, settings->cxx_remove};
+    SettingList lists[] = {settings->add, settings->remove, settings->cxx_add,
+                           settings->cxx_remove};
     for (size_t i = 0; i < LENGTH(lists); i++)
         EACH (setting, lists[i])
             strings_extend(&parts, STRINGS(setting->key->name, digest(setting->words)));
@@ -36,7 +39,9 @@ const char *fingerprint(const Context *context)
 
     Machine machine = machine_detect(toolkit->root);
     Strings installed = compiler_drivers(toolkit);
-    strings_extend(&parts, STRINGS(archs_text(machine_archs(&machine), " "), version_text(machine.newest_cuda), identity(compiler_default(toolkit, true))));
+    strings_extend(&parts, STRINGS(archs_text(machine_archs(&machine), " "),
+                                   version_text(machine.newest_cuda),
+                                   identity(compiler_default(toolkit, true))));
     /* Which of them stands in depends on the command, so each counts. */
     EACH (program, installed)
         strings_extend(&parts, STRINGS(*program, file_stamp(*program)));

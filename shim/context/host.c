@@ -10,12 +10,15 @@ static Problem *pinned(const Settings *settings, Replacement *replacement)
         *replacement = (Replacement){compiler, reason};
         return NULL;
     }
-    Problem *problem = problem_new("%s names a program that %s", reason, compiler ? "cannot compile C++" : "is not installed");
+    Problem *problem = problem_new("%s names a program that %s", reason,
+                                   compiler ? "cannot compile C++" : "is not installed");
     return problem_fix(problem_as("host-compiler", problem), "export NVCC_SHIM_HOST_COMPILER=auto");
 }
 
-/* An older libstdc++ spoils only some modules, so with no compiler that fits it any other will do. */
-static const Compiler *find_suited(const Context *context, const Compiler *like, Needs needs, bool current_compiles)
+/* An older libstdc++ spoils only some modules, so with no compiler that fits it any other will do.
+ */
+static const Compiler *find_suited(const Context *context, const Compiler *like, Needs needs,
+                                   bool current_compiles)
 {
     const Compiler *suited = compiler_suited(needs, like);
     if (!suited && context_download(context, needs.toolkit->version, compiler_wanted_gcc(needs)))
@@ -26,37 +29,45 @@ static const Compiler *find_suited(const Context *context, const Compiler *like,
     return compiler_suited(needs, like);
 }
 
-Problem *context_host_compiler(const Context *context, const Compiler *current, const Command *command, Needs needs, Replacement *replacement)
+Problem *context_host_compiler(const Context *context, const Compiler *current,
+                               const Command *command, Needs needs, Replacement *replacement)
 {
     const Settings *settings = &context->settings;
     *replacement = (Replacement){0};
     if (!key_has_keyword(&keys[KEY_HOST_COMPILER], settings_value(settings, KEY_HOST_COMPILER)))
         return pinned(settings, replacement);
     /* Only CUDA source includes the header that checks the compiler. */
-    bool is_checked = !command_has(command, OPTION_ANY_HOST_COMPILER) && command_cuda_source(command);
-    if (!settings_are(settings, KEY_HOST_COMPILER, "auto") || (current && compiler_works(current) && !is_checked))
+    bool is_checked =
+        !command_has(command, OPTION_ANY_HOST_COMPILER) && command_cuda_source(command);
+    if (!settings_are(settings, KEY_HOST_COMPILER, "auto") ||
+        (current && compiler_works(current) && !is_checked))
         return NULL;
     Problem *objection = compiler_objection(current, needs);
     if (!objection)
         return NULL;
-    *replacement = (Replacement){find_suited(context, current, needs, same(objection->id, "libstdc++")), objection->what};
+    *replacement = (Replacement){
+        find_suited(context, current, needs, same(objection->id, "libstdc++")), objection->what};
     if (replacement->compiler)
         return NULL;
-    problem_detail(objection, "or", "no installed compiler suits; install g++-%d", compiler_wanted_gcc(needs));
+    problem_detail(objection, "or", "no installed compiler suits; install g++-%d",
+                   compiler_wanted_gcc(needs));
     /* Where it is pasted, `fetch --compiler` may know the toolkit's needs and not the build's. */
     if (compiler_suited((Needs){needs.toolkit}, current))
         problem_fix(objection, "nvcc-shim fetch --gcc %d", compiler_wanted_gcc(needs));
     else
-        problem_fix(objection, "nvcc-shim fetch --compiler %s", version_text(needs.toolkit->version));
+        problem_fix(objection, "nvcc-shim fetch --compiler %s",
+                    version_text(needs.toolkit->version));
     note_problem(objection);
     return NULL;
 }
 
-const Compiler *context_nvcc_compiler(const Context *context, const Command *command, const char **name)
+const Compiler *context_nvcc_compiler(const Context *context, const Command *command,
+                                      const char **name)
 {
     const Argument *flag = command_last(command, OPTION_HOST_COMPILER);
     *name = flag ? flag->flag.value : variable("NVCC_CCBIN");
-    return *name ? compiler_named(*name) : compiler_default(context->selection.toolkit, context->view);
+    return *name ? compiler_named(*name)
+                 : compiler_default(context->selection.toolkit, context->view);
 }
 
 const Command *context_standing_flags(const Context *context)
@@ -81,5 +92,6 @@ static int library_of_python(const Torch *torch)
 Needs context_build_needs(const Context *context)
 {
     const Torch *torch = context_lender(context) ? context->torch : NULL;
-    return (Needs){context->selection.toolkit, torch ? torch_standard(torch) : 0, torch ? library_of_python(torch) : 0};
+    return (Needs){context->selection.toolkit, torch ? torch_standard(torch) : 0,
+                   torch ? library_of_python(torch) : 0};
 }

@@ -40,7 +40,8 @@ static Toolkit *best_by_headers(const Wish *wish, Toolkits toolkits)
     EACH (each, toolkits) {
         Toolkit *toolkit = *each;
         int own = toolkit->defect ? UNFIT : distance(wish, toolkit->version);
-        if (own < best_distance || (best && own == best_distance && layout_completeness(toolkit) > layout_completeness(best))) {
+        if (own < best_distance || (best && own == best_distance &&
+                                    layout_completeness(toolkit) > layout_completeness(best))) {
             best = toolkit;
             best_distance = own;
         }

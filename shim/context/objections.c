@@ -17,7 +17,8 @@ Problem *none_matches(const char *wish, Version version, const Torch *torch, Too
         if (!(*toolkit)->defect)
             strings_add_once(&usable, version_text((*toolkit)->version));
     Problem *problem = usable.count
-                           ? problem_new("%s, but only %s %s installed", wish, join(usable, ", "), usable.count > 1 ? "are" : "is")
+                           ? problem_new("%s, but only %s %s installed", wish, join(usable, ", "),
+                                         usable.count > 1 ? "are" : "is")
                            : problem_new("%s, but no toolkit is installed", wish);
     if (torch)
         problem_detail(problem, "PyTorch", "%s", torch->folder);
@@ -37,30 +38,39 @@ Problem *none_matches(const char *wish, Version version, const Torch *torch, Too
     return problem_fix(problem_as("no-toolkit", problem), "%s", build_under_run("--fetch"));
 }
 
-Problem *against_torch(const Torch *torch, const Toolkit *toolkit, const char *reason, const Settings *settings, Version better)
+Problem *against_torch(const Torch *torch, const Toolkit *toolkit, const char *reason,
+                       const Settings *settings, Version better)
 {
-    const Setting *pin = settings_are(settings, KEY_CUDA, "torch") ? NULL : settings->chosen[KEY_CUDA];
-    Problem *problem = problem_as(pin ? "pin-against-torch" : "view-against-torch",
-                                  problem_new("%s, but this build uses %s", torch_needs(torch), toolkit_title(toolkit)));
+    const Setting *pin =
+        settings_are(settings, KEY_CUDA, "torch") ? NULL : settings->chosen[KEY_CUDA];
+    Problem *problem = problem_as(
+        pin ? "pin-against-torch" : "view-against-torch",
+        problem_new("%s, but this build uses %s", torch_needs(torch), toolkit_title(toolkit)));
     problem_detail(problem, "PyTorch", "%s", torch->folder);
     problem_detail(problem, "why", "%s", pin ? settings_cite(settings, KEY_CUDA) : reason);
     if (pin && pin->file)
         return problem_fix(problem, "nvcc-shim pin --file %s torch", shell_word(pin->file->path));
     if (pin && !build_command().count)
         return problem_fix(problem, "unset %s", key_variable(pin->key));
-    return problem_fix(problem, "%s", build_under_run(CONCAT("--fetch --cuda ", version_text(better))));
+    return problem_fix(problem, "%s",
+                       build_under_run(CONCAT("--fetch --cuda ", version_text(better))));
 }
 
 Problem *against_configured(Configured configured, const Toolkit *toolkit, const char *reason)
 {
     const char *folder = shell_word(configured.folder);
-    Problem *problem = problem_new("%s was set up for CUDA %s, but this compile would use %s", configured.folder, version_text(configured.release), toolkit_title(toolkit));
+    Problem *problem =
+        problem_new("%s was set up for CUDA %s, but this compile would use %s", configured.folder,
+                    version_text(configured.release), toolkit_title(toolkit));
     problem_detail(problem, "why", "%s", reason);
-    problem_detail(problem, "or", "keep to the old toolkit: export NVCC_SHIM_CUDA=%s", version_text(configured.release));
+    problem_detail(problem, "or", "keep to the old toolkit: export NVCC_SHIM_CUDA=%s",
+                   version_text(configured.release));
     if (!configured_nvcc(configured.folder))
         return problem_fix(problem_as("configured", problem), "meson setup --wipe %s", folder);
     problem_detail(problem, "then", "set it up again with cmake");
-    return problem_fix(problem_as("configured", problem), "cmake --build %s --target clean && rm -r %s/CMakeCache.txt %s/CMakeFiles", folder, folder, folder);
+    return problem_fix(problem_as("configured", problem),
+                       "cmake --build %s --target clean && rm -r %s/CMakeCache.txt %s/CMakeFiles",
+                       folder, folder, folder);
 }
 
 Problem *view_outlived(const char *view, const Toolkit *toolkit)
@@ -68,18 +78,23 @@ Problem *view_outlived(const char *view, const Toolkit *toolkit)
     Version made_for = view_release(view);
     Problem *problem = NULL;
     if (toolkit->defect)
-        problem = problem_new("this build was set up for the toolkit in %s, but %s", toolkit->root, toolkit->defect);
+        problem = problem_new("this build was set up for the toolkit in %s, but %s", toolkit->root,
+                              toolkit->defect);
     else if (made_for.major && version_compare(made_for, toolkit->version) != 0)
-        problem = problem_new("this build was set up for CUDA %s, which has changed to %s", version_text(made_for), toolkit_title(toolkit));
+        problem = problem_new("this build was set up for CUDA %s, which has changed to %s",
+                              version_text(made_for), toolkit_title(toolkit));
     if (!problem)
         return NULL;
     problem_detail(problem, "also", "a CMake or Meson folder must be set up anew");
-    return problem_fix(problem_as("toolkit-changed", problem), "%s", build_command().count ? build_under_run("") : "eval \"$(nvcc-shim env)\"");
+    return problem_fix(problem_as("toolkit-changed", problem), "%s",
+                       build_command().count ? build_under_run("") : "eval \"$(nvcc-shim env)\"");
 }
 
 Problem *isolated_from(const Torch *outer, const Torch *torch, Problem *problem)
 {
-    const char *what = format("this isolated build brought PyTorch %s, and the environment has %s, which cannot import the result", torch->version, outer->version);
+    const char *what = format("this isolated build brought PyTorch %s, and the environment has %s, "
+                              "which cannot import the result",
+                              torch->version, outer->version);
     if (problem)
         problem_detail(problem, "why", "%s", what);
     Strings words = {0}, typed = build_command();
@@ -89,5 +104,6 @@ Problem *isolated_from(const Torch *outer, const Torch *torch, Problem *problem)
         if (!is_placed && (is_placed = matches_any(*word, "install wheel sync add run")))
             PUSH(words, "--no-build-isolation");
     }
-    return problem_fix(problem_as("isolated-build", problem ? problem : problem_new("%s", what)), "nvcc-shim run -- %s", shell_line(words));
+    return problem_fix(problem_as("isolated-build", problem ? problem : problem_new("%s", what)),
+                       "nvcc-shim run -- %s", shell_line(words));
 }

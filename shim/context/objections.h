@@ -9,9 +9,11 @@ const char *torch_needs(const Torch *torch);
 /* `torch` is the one that has the wish, or NULL. */
 Problem *none_matches(const char *wish, Version version, const Torch *torch, Toolkits found);
 /* `better` is the release that would serve it. */
-Problem *against_torch(const Torch *torch, const Toolkit *toolkit, const char *reason, const Settings *settings, Version better);
+Problem *against_torch(const Torch *torch, const Toolkit *toolkit, const char *reason,
+                       const Settings *settings, Version better);
 Problem *against_configured(Configured configured, const Toolkit *toolkit, const char *reason);
 /* For a view whose toolkit is gone or has become another release; else NULL. */
 Problem *view_outlived(const char *view, const Toolkit *toolkit);
-/* Names both PyTorch installs of an isolated build in `problem`, or in a new one when that is NULL. */
+/* Names both PyTorch installs of an isolated build in `problem`, or in a new one when that is NULL.
+ */
 Problem *isolated_from(const Torch *outer, const Torch *torch, Problem *problem);

@@ -17,7 +17,15 @@ typedef struct {
 } Request;
 
 /* Up to BY_EVIDENCE, nothing but a preference chose. */
-typedef enum { BY_DEFAULT, BY_PREFERENCE, BY_EVIDENCE, BY_TORCH, BY_PIN, BY_NAME, BY_BUILD } SelectedBy;
+typedef enum {
+    BY_DEFAULT,
+    BY_PREFERENCE,
+    BY_EVIDENCE,
+    BY_TORCH,
+    BY_PIN,
+    BY_NAME,
+    BY_BUILD
+} SelectedBy;
 
 typedef struct {
     Toolkit *toolkit;    /* NULL when PATH holds an nvcc that the shim cannot see into */
@@ -28,7 +36,8 @@ typedef struct {
 } Selection;
 
 Problem *select_toolkit(const Request *request, Selection *selection);
-/* The nvcc that would run without the shim: `nvcc`, else the next on PATH. `program` is NULL when there is none. */
+/* The nvcc that would run without the shim: `nvcc`, else the next on PATH. `program` is NULL when
+ * there is none. */
 Selection select_without_shim(const char *nvcc);
 /* The release that the settings or PyTorch ask for; none when neither does. */
 Version wanted_release(const Settings *settings, const Torch *torch);

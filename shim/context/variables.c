@@ -40,7 +40,8 @@ void variables_restore(const char *spared)
 {
     Strings entries = strings_from((const char *const *)environ);
     EACH (entry, entries) {
-        const char *rest = after_prefix(*entry, LOAN), *name = rest ? slice(rest, strcspn(rest, "=")) : "";
+        const char *rest = after_prefix(*entry, LOAN),
+                   *name = rest ? slice(rest, strcspn(rest, "=")) : "";
         if (*name && only_holds(name, LETTERS DIGITS "_") && !same(name, spared)) {
             variable_set(name, value_before_loan(name));
             variable_set(CONCAT(LOAN, name), NULL);

@@ -46,32 +46,44 @@ static bool shows_release(const char *door, const Toolkit *toolkit)
 static const char *shown_title(const char *door)
 {
     const char *view = door_view(door);
-    return view ? format("CUDA %s in %s", version_text(view_release(view)), toolkit_inspect(view_nvcc(view))->root) : "no toolkit";
+    return view ? format("CUDA %s in %s", version_text(view_release(view)),
+                         toolkit_inspect(view_nvcc(view))->root)
+                : "no toolkit";
 }
 
 static Problem *past_the_door(Problem *problem, const Toolkit *toolkit)
 {
     if (build_of_call()->python)
         problem_detail(problem, "or", "once for this environment: nvcc-shim enable");
-    return problem_fix(problem_as("door", problem), "%s", build_under_run(CONCAT("--cuda ", version_text(toolkit->version))));
+    return problem_fix(problem_as("door", problem), "%s",
+                       build_under_run(CONCAT("--cuda ", version_text(toolkit->version))));
 }
 
 Problem *door_check(const char *door, const Toolkit *toolkit)
 {
     if (shows_release(door, toolkit))
         return NULL;
-    Problem *problem = problem_new("this compile needs CUDA %s, but takes its headers from %s, which shows %s", toolkit_title(toolkit), door, shown_title(door));
-    problem_detail(problem, "why", "only a setup.py that asks for nvcc's version moves that folder; a JIT build or a Makefile does not");
+    Problem *problem =
+        problem_new("this compile needs CUDA %s, but takes its headers from %s, which shows %s",
+                    toolkit_title(toolkit), door, shown_title(door));
+    problem_detail(problem, "why",
+                   "only a setup.py that asks for nvcc's version moves that folder; a JIT build or "
+                   "a Makefile does not");
     if (build_of_call()->python && !build_of_call()->is_loose)
         return past_the_door(problem, toolkit);
-    problem_detail(problem, "or", "take the toolkit from CUDA_HOME, under nvcc-shim run or after nvcc-shim enable");
-    return problem_fix(problem_as("door", problem), "nvcc-shim door --cuda %s", version_text(toolkit->version));
+    problem_detail(
+        problem, "or",
+        "take the toolkit from CUDA_HOME, under nvcc-shim run or after nvcc-shim enable");
+    return problem_fix(problem_as("door", problem), "nvcc-shim door --cuda %s",
+                       version_text(toolkit->version));
 }
 
 static Problem *read_only(const char *door, const Toolkit *toolkit, int error)
 {
-    return past_the_door(problem_new("this build needs CUDA %s, but %s shows %s and cannot be changed: %s",
-                    version_text(toolkit->version), door, shown_title(door), strerror(error)), toolkit);
+    return past_the_door(
+        problem_new("this build needs CUDA %s, but %s shows %s and cannot be changed: %s",
+                    version_text(toolkit->version), door, shown_title(door), strerror(error)),
+        toolkit);
 }
 
 /* Within one release only the borrowed libraries differ, and whoever is there may keep them. */
@@ -84,7 +96,8 @@ static Problem *move(const char *door, const Toolkit *toolkit, const char *site)
         return is_same_release ? NULL : problem;
     const char *holder = door_view(door) ? hold_of_another(door) : NULL;
     if (holder && !is_same_release) {
-        problem = problem_new("this build needs CUDA %s, but another build holds %s on %s", version_text(toolkit->version), door, shown_title(door));
+        problem = problem_new("this build needs CUDA %s, but another build holds %s on %s",
+                              version_text(toolkit->version), door, shown_title(door));
         return past_the_door(problem_detail(problem, "holder", "%s", holder), toolkit);
     }
     const char *lender = holder ? view_lender(door_view(door)) : NULL;
@@ -116,10 +129,12 @@ Problem *door_show(const char *door, const Toolkit *toolkit, const char *site)
 
 static Problem *disturbed(const char *door, const Toolkit *toolkit)
 {
-    Problem *problem = problem_new("%s was moved while this build ran, so g++ may have read another toolkit's headers", door);
+    Problem *problem = problem_new(
+        "%s was moved while this build ran, so g++ may have read another toolkit's headers", door);
     if (!build_of_call()->is_loose)
         return past_the_door(problem, toolkit);
-    return problem_fix(problem_as("door", problem), "start the script anew; under nvcc-shim run, nothing can move its toolkit");
+    return problem_fix(problem_as("door", problem),
+                       "start the script anew; under nvcc-shim run, nothing can move its toolkit");
 }
 
 Problem *door_enter(const char *door, const Toolkit *toolkit, const char *site)

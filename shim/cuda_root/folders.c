@@ -10,9 +10,11 @@ static Version library_version(const char *folder)
     const char *real = path_real(path_join(folder, "libcudart.so"));
     if (!real && !path_expand(folder, "libcudart*").count)
         return (Version){0};
-    Version headers = headers_version(path_join(path_parent(real ? path_parent(real) : folder), "include"));
+    Version headers =
+        headers_version(path_join(path_parent(real ? path_parent(real) : folder), "include"));
     Version named = version_at(after_marker(real, "libcudart.so."));
-    return !named.major || named.major == headers.major ? headers : (Version){named.major, ANY_MINOR};
+    return !named.major || named.major == headers.major ? headers
+                                                        : (Version){named.major, ANY_MINOR};
 }
 
 static const char *own_root(const char *base)
@@ -40,21 +42,30 @@ CudaFolder cuda_folder_at(const char *path, bool is_library)
         version = headers_version(base);
     if (!version.major)
         return (CudaFolder){0};
-    return (CudaFolder){.path = path, .version = version, .root = own_root(base), .place = place, .is_library = is_library};
+    return (CudaFolder){.path = path,
+                        .version = version,
+                        .root = own_root(base),
+                        .place = place,
+                        .is_library = is_library};
 }
 
 static CudaFolder folder_of(Flag flag, bool links, const char *door)
 {
     OptionKind kind = flag.option->kind;
     const char *path = flag.value;
-    bool is_runtime = kind == OPTION_INPUT && matches_any(path_name(path), "libcudart.so* libcudart_static.a");
+    bool is_runtime =
+        kind == OPTION_INPUT && matches_any(path_name(path), "libcudart.so* libcudart_static.a");
     bool is_library = links && (kind == OPTION_LIBRARY_PATH || is_runtime);
     if (!path || (kind != OPTION_INCLUDE_PATH && !is_library))
         return (CudaFolder){0};
     path = replace_all(is_runtime ? path_parent(path) : path, "\"", "");
     if (door && door_is_named(door, path))
-        return (CudaFolder){.path = path, .version = door_view(door) ? view_release(door_view(door)) : (Version){0},
-                            .root = door, .is_door = true, .is_library = is_library};
+        return (CudaFolder){.path = path,
+                            .version =
+                                door_view(door) ? view_release(door_view(door)) : (Version){0},
+                            .root = door,
+                            .is_door = true,
+                            .is_library = is_library};
     return cuda_folder_at(path, is_library);
 }
 
@@ -65,9 +76,12 @@ CudaFolders cuda_folders_named(const Command *command, const char *door)
     EACH_ARGUMENT (argument, command) {
         /* nvcc's -I and -L take lists too. */
         const char *value = argument->flag.value;
-        Strings items = command->driver == DRIVER_NVCC && value && strchr(value, ',') ? split(value, ",") : STRINGS(value);
+        Strings items = command->driver == DRIVER_NVCC && value && strchr(value, ',')
+                            ? split(value, ",")
+                            : STRINGS(value);
         EACH (item, items) {
-            CudaFolder folder = folder_of((Flag){argument->flag.option, .value = *item}, links, door);
+            CudaFolder folder =
+                folder_of((Flag){argument->flag.option, .value = *item}, links, door);
             folder.argument = argument;
             if (folder.path)
                 PUSH(folders, folder);

@@ -7,7 +7,7 @@
 typedef struct {
     Argument *argument; /* NULL for a folder from elsewhere */
     const char *path;
-    Version version;   /* none for the door while it shows nothing; a library may tell only a major */
+    Version version; /* none for the door while it shows nothing; a library may tell only a major */
     const char *root;  /* the toolkit's own folder; NULL where CUDA lies among other software */
     const char *place; /* the same in a view, such as "include/cccl" or "lib64" */
     bool is_door, is_library;

@@ -55,7 +55,9 @@ static Strings wheel_folders(const char *site, int major, const char *folder)
     strings_extend(&found, path_expand(site, CONCAT("cusparselt/", folder)));
     EACH (path, found) {
         const char *wheel = path_name(path_parent(*path));
-        if (matches_any(wheel, "cu[0-9]*") ? same(wheel, format("cu%d", major)) : major < 13 || matches_any(wheel, "cudnn nccl cusparselt nvshmem"))
+        if (matches_any(wheel, "cu[0-9]*")
+                ? same(wheel, format("cu%d", major))
+                : major < 13 || matches_any(wheel, "cudnn nccl cusparselt nvshmem"))
             PUSH(folders, *path);
     }
     return folders;
@@ -63,7 +65,8 @@ static Strings wheel_folders(const char *site, int major, const char *folder)
 
 Strings lent_entries(const char *site, const Toolkit *toolkit, const char *folder, Strings own)
 {
-    Strings lacking = {0}, paths = {0}, folders = wheel_folders(site, toolkit->version.major, folder);
+    Strings lacking = {0}, paths = {0},
+            folders = wheel_folders(site, toolkit->version.major, folder);
     for (size_t i = 0; folders.count && i < LENGTH(libraries); i++)
         if (!has_library(own, libraries[i]))
             PUSH(lacking, libraries[i]);

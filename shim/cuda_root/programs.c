@@ -11,7 +11,8 @@
 static bool is_current(const char *copy, const char *original)
 {
     struct stat ours, theirs;
-    return stat(original, &ours) == 0 && stat(copy, &theirs) == 0 && ours.st_size == theirs.st_size && ours.st_mtime == theirs.st_mtime;
+    return stat(original, &ours) == 0 && stat(copy, &theirs) == 0 &&
+           ours.st_size == theirs.st_size && ours.st_mtime == theirs.st_mtime;
 }
 
 static bool copy_tree(const char *from, const char *to)
@@ -25,7 +26,8 @@ static bool copy_tree(const char *from, const char *to)
     return copied;
 }
 
-/* Copies, since a tool that resolves a link would leave the view. bin/nvcc, the last, marks all as done. */
+/* Copies, since a tool that resolves a link would leave the view. bin/nvcc, the last, marks all as
+ * done. */
 static bool refresh(const char *view, const char *shim)
 {
     const char *cures = own_cures(), *command = own_program("nvcc-shim");
@@ -52,7 +54,8 @@ Problem *programs_place(const char *view)
 {
     const char *shim = own_program("nvcc"), *copy = path_join(view, "bin/nvcc");
     if (!shim)
-        return problem_fix(problem_new("the shim's own nvcc is missing beside %s", invoked_path()), "install nvcc-shim again");
+        return problem_fix(problem_new("the shim's own nvcc is missing beside %s", invoked_path()),
+                           "install nvcc-shim again");
     if (is_current(copy, shim))
         return NULL;
     if (!refresh(view, shim) && !is_program(copy))
@@ -63,17 +66,20 @@ Problem *programs_place(const char *view)
 
 Problem *cxx_driver_place(const char *view, Behind behind, const char **driver)
 {
-    const char *folder = format("%s/cxx-%.8s", view, digest(STRINGS(behind.compiler, behind.launcher)));
+    const char *folder =
+        format("%s/cxx-%.8s", view, digest(STRINGS(behind.compiler, behind.launcher)));
     *driver = path_join(folder, path_name(behind.compiler));
-    bool placed = is_program(*driver) ||
-                  (link_write(path_join(folder, COMPILER_LINK), behind.compiler) &&
-                   (!behind.launcher || link_write(path_join(folder, LAUNCHER_LINK), behind.launcher)) &&
-                   file_copy(path_join(view, "bin/nvcc"), *driver, 0777));
+    bool placed =
+        is_program(*driver) ||
+        (link_write(path_join(folder, COMPILER_LINK), behind.compiler) &&
+         (!behind.launcher || link_write(path_join(folder, LAUNCHER_LINK), behind.launcher)) &&
+         file_copy(path_join(view, "bin/nvcc"), *driver, 0777));
     return placed ? NULL : state_problem("the C++ driver");
 }
 
 Behind cxx_driver_behind(const char *program)
 {
     const char *compiler = compiler_behind(program);
-    return (Behind){compiler, compiler ? path_link(path_join(path_parent(program), LAUNCHER_LINK)) : NULL};
+    return (Behind){compiler,
+                    compiler ? path_link(path_join(path_parent(program), LAUNCHER_LINK)) : NULL};
 }

@@ -22,7 +22,9 @@ static const char missing_from_debian[] = "\nTOP = $(_HERE_)/..\n"
  * A view has its own copy of the runtime. g++ and the linker read it without asking the shim, so it
  * must outlast a toolkit that is replaced in place.
  */
-#define RUNTIME_FILES "cuda.h cuda_runtime*.h cuda_device_runtime_api.h driver_*s.h builtin_types.h device_types.h library_types.h surface_types.h texture_types.h vector_*s.h* channel_descriptor.h libcudart*"
+#define RUNTIME_FILES                                                                              \
+    "cuda.h cuda_runtime*.h cuda_device_runtime_api.h driver_*s.h builtin_types.h device_types.h " \
+    "library_types.h surface_types.h texture_types.h vector_*s.h* channel_descriptor.h libcudart*"
 #define LENDER_LINK ".lender"
 
 typedef struct {
@@ -42,10 +44,12 @@ static bool add_link(const char *folder, const char *name, const char *target)
 
 static bool add_entry(const char *folder, const char *target)
 {
-    const char *name = path_name(target), *real = matches_any(name, RUNTIME_FILES) ? path_real(target) : NULL;
+    const char *name = path_name(target),
+               *real = matches_any(name, RUNTIME_FILES) ? path_real(target) : NULL;
     if (!real)
         return add_link(folder, name, target);
-    const char *kept = after_prefix(path_name(real), name) ? path_name(real) : name, *copy = path_join(folder, kept);
+    const char *kept = after_prefix(path_name(real), name) ? path_name(real) : name,
+               *copy = path_join(folder, kept);
     return (path_exists(copy) || file_copy(real, copy, 0666)) && add_link(folder, name, kept);
 }
 
@@ -95,11 +99,13 @@ static bool fill(const char *view, const Toolkit *toolkit, const Contents *conte
     const char *lib64 = path_join(view, "lib64");
     Strings others = path_expand(toolkit->root, "extras");
     strings_extend(&others, path_expand(toolkit->root, "version.*"));
-    return link_all(view, others) && link_all(bin, contents->tools) && write_profile(bin, toolkit) && link_all(include, contents->headers) && link_all(lib64, contents->libraries) &&
-           link_plain_names(lib64, contents->libraries) && add_link(view, "lib", "lib64") &&
-           link_target_folder(view, toolkit) &&
+    return link_all(view, others) && link_all(bin, contents->tools) &&
+           write_profile(bin, toolkit) && link_all(include, contents->headers) &&
+           link_all(lib64, contents->libraries) && link_plain_names(lib64, contents->libraries) &&
+           add_link(view, "lib", "lib64") && link_target_folder(view, toolkit) &&
            add_link(view, "nvvm", path_join(toolkit->root, toolkit->layout->nvvm)) &&
-           (!contents->lender || add_link(view, LENDER_LINK, contents->lender)) && add_link(view, VIEW_LINK, toolkit->nvcc);
+           (!contents->lender || add_link(view, LENDER_LINK, contents->lender)) &&
+           add_link(view, VIEW_LINK, toolkit->nvcc);
 }
 
 static bool build(const char *view, const Toolkit *toolkit, const Contents *contents)
@@ -126,7 +132,8 @@ static void sweep_passing_views(void)
     Strings views = path_expand(state_path(VIEWS_FOLDER), "*");
     EACH (view, views) {
         const char *lender = view_lender(*view);
-        if (lender && matches_any(lender, "*/pip-build-env-* */builds-v[0-9]*") && !path_exists(lender))
+        if (lender && matches_any(lender, "*/pip-build-env-* */builds-v[0-9]*") &&
+            !path_exists(lender))
             remove_tree(*view);
     }
 }
@@ -145,7 +152,8 @@ Problem *view_prepare(const Toolkit *toolkit, const char *site, const char **vie
     Contents contents = {layout_headers(toolkit), layout_libraries(toolkit), layout_tools(toolkit)};
     if (site)
         borrow(&contents, site, toolkit);
-    const char *identity = digest(STRINGS(toolkit->stamp, digest(contents.headers), digest(contents.libraries), digest(contents.tools)));
+    const char *identity = digest(STRINGS(toolkit->stamp, digest(contents.headers),
+                                          digest(contents.libraries), digest(contents.tools)));
     const char *release = version_text(toolkit->version);
     *view = state_path(format(VIEWS_FOLDER "/cuda-%s-%.8s", release, identity));
     if (*view && !view_nvcc(*view))

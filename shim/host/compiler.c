@@ -60,7 +60,9 @@ int library_number(const char *path)
 const char *compiler_behind(const char *program)
 {
     const char *folder = path_parent(program);
-    return matches_any(folder, "*/cxx-* */launchers/*") ? path_link(path_join(folder, COMPILER_LINK)) : NULL;
+    return matches_any(folder, "*/cxx-* */launchers/*")
+               ? path_link(path_join(folder, COMPILER_LINK))
+               : NULL;
 }
 
 Compiler *compiler_at(const char *program)
@@ -70,8 +72,13 @@ Compiler *compiler_at(const char *program)
     Compiler *compiler = NEW(Compiler);
     Strings fields = cache_load(name);
     if (fields.count == 6 && same(fields.at[0], stamp_of(program, fields.at[1]))) {
-        *compiler = (Compiler){program, fields.at[1], fields.at[2], version_at(fields.at[3]),
-                               version_at(fields.at[4]), take_number(&fields.at[5]), fields.at[0]};
+        *compiler = (Compiler){program,
+                               fields.at[1],
+                               fields.at[2],
+                               version_at(fields.at[3]),
+                               version_at(fields.at[4]),
+                               take_number(&fields.at[5]),
+                               fields.at[0]};
         return compiler;
     }
     Outcome answer =
@@ -82,13 +89,14 @@ Compiler *compiler_at(const char *program)
     if (!answer.succeeded)
         compiler->family = outcome_was_cut_short(&answer) ? "other" : "none";
     if (answer.succeeded)
-        compiler->library = library_number(trim(child_probe(STRINGS(program, "-print-file-name=libstdc++.so"), (Strings){0}).text));
+        compiler->library = library_number(trim(
+            child_probe(STRINGS(program, "-print-file-name=libstdc++.so"), (Strings){0}).text));
     compiler->stamp = stamp_of(program, compiler->family);
     /* Any other failure may pass, as when a wrapper's compiler is installed. */
     if (answer.succeeded || strstr(answer.text, "cc1plus"))
-        cache_store(name, STRINGS(compiler->stamp, compiler->family,
-                                  compiler->machine, version_text(compiler->version),
-                                  version_text(compiler->glibc), decimal((unsigned)compiler->library)));
+        cache_store(name, STRINGS(compiler->stamp, compiler->family, compiler->machine,
+                                  version_text(compiler->version), version_text(compiler->glibc),
+                                  decimal((unsigned)compiler->library)));
     return compiler;
 }
 

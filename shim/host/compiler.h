@@ -9,8 +9,8 @@ typedef struct {
     const char *family;  /* "gcc", "clang", "other", or "none" when it cannot compile C++ */
     const char *machine; /* the processor it builds for; may be empty */
     Version version;
-    Version glibc; /* whose headers it reads */
-    int library;   /* N of the libstdc++.so.6.0.N that it links with; 0 when unknown */
+    Version glibc;     /* whose headers it reads */
+    int library;       /* N of the libstdc++.so.6.0.N that it links with; 0 when unknown */
     const char *stamp; /* changes when its files do */
 } Compiler;
 

@@ -75,7 +75,8 @@ static const char *python_of_pip(Place place, Strings words, const char *own)
     for (size_t i = 0; i < words.count && i < 3; i++)
         is_pip |= matches_any(path_name(words.at[i]), "pip pip3*");
     const char *given = option_of(words, "--python");
-    const char *named = is_pip ? python_named(place, given ? given : value_of(place, "PIP_PYTHON")) : NULL;
+    const char *named =
+        is_pip ? python_named(place, given ? given : value_of(place, "PIP_PYTHON")) : NULL;
     return named ? named : own;
 }
 
@@ -98,9 +99,12 @@ Torch *installer_outer_torch(void)
         return NULL;
     Place place = {build->installer, folder};
     Strings words = process_arguments(build->installer);
-    const char *target = build->installer->is_uv ? python_of_uv(place, words) : python_of_pip(place, words, python_of_process(build->installer));
+    const char *target = build->installer->is_uv
+                             ? python_of_uv(place, words)
+                             : python_of_pip(place, words, python_of_process(build->installer));
     const char *own = python_of_process(build->python);
-    if (!target || !own || (!python_pip_overlay().count && same_file(path_prefix(own), path_prefix(target))))
+    if (!target || !own ||
+        (!python_pip_overlay().count && same_file(path_prefix(own), path_prefix(target))))
         return NULL;
     return torch_of_python(target, TORCH_NEARBY);
 }

@@ -75,7 +75,9 @@ Strings python_package_folders(const char *program)
 {
     /* An installer gives its isolated builds a PYTHONPATH of their own. */
     const Process *installer = build_of_call()->installer;
-    return package_folders(program, path_real(program), installer ? process_variable(installer, "PYTHONPATH") : variable("PYTHONPATH"));
+    return package_folders(program, path_real(program),
+                           installer ? process_variable(installer, "PYTHONPATH")
+                                     : variable("PYTHONPATH"));
 }
 
 /* /proc/PID/exe names the base Python; only argv[0] tells the venv. */
@@ -96,7 +98,8 @@ Strings python_process_package_folders(const Process *process)
     const char *program = python_of_process(process);
     if (!program)
         return (Strings){0};
-    return package_folders(program, process_link(process, "exe"), process_variable(process, "PYTHONPATH"));
+    return package_folders(program, process_link(process, "exe"),
+                           process_variable(process, "PYTHONPATH"));
 }
 
 Strings python_pip_overlay(void)

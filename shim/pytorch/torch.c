@@ -191,7 +191,8 @@ int torch_first_refused_gcc(const Torch *torch, Version cuda)
     const char *off = variable("TORCH_DONT_CHECK_COMPILER_ABI");
     if (!table || (off && matches_any(off, "ON 1 YES TRUE Y")))
         return 0;
-    const char *row = after_marker(slice(table, strcspn(table, "}")), CONCAT("'", version_text(cuda), "': ("));
+    const char *row =
+        after_marker(slice(table, strcspn(table, "}")), CONCAT("'", version_text(cuda), "': ("));
     const char *number = after_marker(row, ", (");
     return number ? take_number(&number) : 0;
 }
@@ -204,6 +205,7 @@ const char *torch_named_archs(const Torch *torch, const char *name)
 
 bool torch_compiles_with_cc(const Torch *torch)
 {
-    const char *source = file_text(path_join(torch_site(torch), "setuptools/_distutils/sysconfig.py"), MIB);
+    const char *source =
+        file_text(path_join(torch_site(torch), "setuptools/_distutils/sysconfig.py"), MIB);
     return source && !strstr(source, "compiler_so_cxx");
 }

@@ -54,9 +54,9 @@ static Role role_of(const Process *process)
     Strings words = process_arguments(process);
     for (size_t i = 1; i < words.count; i++)
         if (*words.at[i] != '-')
-            return matches_any(words.at[i - 1], "-c -[a-z]*c") ? SHELL_LINE
+            return matches_any(words.at[i - 1], "-c -[a-z]*c")         ? SHELL_LINE
                    : matches_any(words.at[i - 1], "--*-file --rcfile") ? PROMPT
-                                                                         : SCRIPT;
+                                                                       : SCRIPT;
     return PROMPT;
 }
 
@@ -80,7 +80,8 @@ static Build climb(Processes ancestors)
         script = role == SCRIPT ? process : script;
         line = role == SHELL_LINE && !line ? process : line;
     }
-    if (build.python && (process_is_setup(build.python) || (build.runner && leaves_link_to_python(build.runner))))
+    if (build.python &&
+        (process_is_setup(build.python) || (build.runner && leaves_link_to_python(build.runner))))
         build.owner = build.python;
     else
         build.owner = build.runner;
@@ -128,7 +129,8 @@ Strings build_command(void)
     if (build->installer)
         return process_arguments(build->installer);
     /* Nobody types the ninja of a JIT build. */
-    bool is_jit = build->python && build->runner && after_marker(build_ninja_file(build->runner), "\nrule link");
+    bool is_jit = build->python && build->runner &&
+                  after_marker(build_ninja_file(build->runner), "\nrule link");
     if (!build->is_loose)
         return process_arguments(is_jit ? build->python : build->owner);
     Strings own = process_arguments(&(Process){getpid()});
@@ -141,5 +143,6 @@ Strings build_command(void)
 const char *build_under_run(const char *options)
 {
     Strings words = build_command();
-    return CONCAT("nvcc-shim run ", options, *options ? " -- " : "-- ", words.count ? shell_line(words) : "pip install --no-build-isolation .");
+    return CONCAT("nvcc-shim run ", options, *options ? " -- " : "-- ",
+                  words.count ? shell_line(words) : "pip install --no-build-isolation .");
 }

@@ -73,7 +73,8 @@ static void classify(Process *process)
 {
     process->is_uv = same(process->name, "uv");
     process->is_python = names_python(process->name);
-    if (process->is_uv || process->is_python || process_is_shell(process) || process_is_runner(process))
+    if (process->is_uv || process->is_python || process_is_shell(process) ||
+        process_is_runner(process))
         return;
     const char *program = process_link(process, "exe");
     process->is_python = program && names_python(path_name(program));
@@ -103,7 +104,10 @@ Life process_life(const char *id)
     if (parts.count == 3 && !same(parts.at[0], host_name()))
         return LIFE_UNKNOWN;
     Process process;
-    return parts.count == 3 && read_status(take_number(&parts.at[1]), &process) >= 0 && same(process.started, parts.at[2]) ? LIFE_RUNNING : LIFE_ENDED;
+    return parts.count == 3 && read_status(take_number(&parts.at[1]), &process) >= 0 &&
+                   same(process.started, parts.at[2])
+               ? LIFE_RUNNING
+               : LIFE_ENDED;
 }
 
 Processes process_all(void)
@@ -124,8 +128,8 @@ static pid_t above_client_of(const Process *server)
 {
     Processes all = process_all();
     EACH (other, all)
-        if (other->pid != server->pid && other->parent != server->pid && same(other->name, server->name) &&
-            same(process_link(other, "cwd"), working_folder()))
+        if (other->pid != server->pid && other->parent != server->pid &&
+            same(other->name, server->name) && same(process_link(other, "cwd"), working_folder()))
             return other->parent;
     return server->parent;
 }
@@ -137,10 +141,12 @@ Processes process_ancestors(void)
         return ancestors;
     RESERVE(ancestors, 1);
     Process process;
-    for (pid_t pid = getppid(); pid > 0 && ancestors.count < MOST_ANCESTORS && read_status(pid, &process) >= 0;) {
+    for (pid_t pid = getppid();
+         pid > 0 && ancestors.count < MOST_ANCESTORS && read_status(pid, &process) >= 0;) {
         classify(&process);
         PUSH(ancestors, process);
-        pid = ancestors.count == 1 && same(process.name, "sccache") ? above_client_of(&process) : process.parent;
+        pid = ancestors.count == 1 && same(process.name, "sccache") ? above_client_of(&process)
+                                                                    : process.parent;
     }
     return ancestors;
 }

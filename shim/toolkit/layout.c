@@ -107,7 +107,8 @@ static void add_entries(Strings *paths, const char *folder, const char *patterns
 
 bool layout_is_shared(const char *root)
 {
-    return ends_with(root, "/usr") || same(root, "/usr/local") || path_exists(path_join(root, "conda-meta"));
+    return ends_with(root, "/usr") || same(root, "/usr/local") ||
+           path_exists(path_join(root, "conda-meta"));
 }
 
 static bool shares_its_root(const Toolkit *toolkit)
@@ -164,7 +165,8 @@ static bool has_own_runtime(const Toolkit *toolkit, const char *soname)
 
 static bool has_header(const Toolkit *toolkit, const char *name)
 {
-    return path_exists(path_join(toolkit->include, name)) || path_exists(path_join(math_folder(toolkit, "include"), name));
+    return path_exists(path_join(toolkit->include, name)) ||
+           path_exists(path_join(math_folder(toolkit, "include"), name));
 }
 
 int layout_completeness(const Toolkit *toolkit)
@@ -173,7 +175,8 @@ int layout_completeness(const Toolkit *toolkit)
     Strings folders = split(toolkit->layout->libraries, " ");
     EACH (folder, folders)
         has_stub |= path_exists(CONCAT(toolkit->root, "/", *folder, "/stubs/libcuda.so"));
-    return 4 * !layout_missing_part(toolkit) + has_stub + has_header(toolkit, "curand.h") + has_header(toolkit, "cuda_profiler_api.h");
+    return 4 * !layout_missing_part(toolkit) + has_stub + has_header(toolkit, "curand.h") +
+           has_header(toolkit, "cuda_profiler_api.h");
 }
 
 const char *layout_missing_part(const Toolkit *toolkit)

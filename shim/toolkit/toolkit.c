@@ -87,8 +87,7 @@ static void store_facts(const Toolkit *toolkit)
                 STRINGS(toolkit->stamp, decimal((unsigned)layout_number(toolkit)),
                         version_text(toolkit->version), join(names, " "),
                         decimal((unsigned)toolkit->newest_gcc),
-                        decimal((unsigned)toolkit->newest_clang),
-                        decimal(toolkit->is_script)));
+                        decimal((unsigned)toolkit->newest_clang), decimal(toolkit->is_script)));
 }
 
 const char *visited_with(const char *script)
@@ -99,7 +98,8 @@ const char *visited_with(const char *script)
 
 Strings toolkit_probe_variables(const Toolkit *toolkit)
 {
-    return STRINGS("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_SHIM_DISABLE=1", visited_with(toolkit->nvcc));
+    return STRINGS("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_SHIM_DISABLE=1",
+                   visited_with(toolkit->nvcc));
 }
 
 static Outcome ask(const Toolkit *toolkit, const char *question)
@@ -110,7 +110,8 @@ static Outcome ask(const Toolkit *toolkit, const char *question)
 static const char *mixed(Toolkit *toolkit, Version own, const char *part, Version other)
 {
     toolkit->is_mixed = true;
-    return format("it is mixed: nvcc is %s but %s %s", version_text(own), part, version_text(other));
+    return format("it is mixed: nvcc is %s but %s %s", version_text(own), part,
+                  version_text(other));
 }
 
 /* cicc answers no question, but holds the line with which it signs its PTX. */
