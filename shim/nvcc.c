@@ -14,8 +14,9 @@
  *   shim/context/    the one decision, and the variables that hand it to a whole build
  *   shim/rewrite/    the pure rules: targets, macros, the project's flags
  *   shim/cure/       the table of cures, its matcher, and the headers that it supplies
- *   shim/call/       one call: deciding, joining its build, rewriting, running, retrying,
- * announcing shim/fetch/      downloads shim/doctor/     the checks of a machine, and of a log
+ *   shim/call/       one call: joining its build, rewriting, running, retrying, announcing
+ *   shim/fetch/      downloads
+ *   shim/doctor/     the checks of a machine, and of a log
  *   shim/cli/        nvcc-shim, the command for people
  *
  * This program ends at shim/call/. The import hook is in python/.
