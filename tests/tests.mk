@@ -80,6 +80,6 @@ lint: tools $(LIBRARIES)/ready
 	$(TOOLS)/ruff format --check
 	$(TOOLS)/mypy
 
-TIDY_FLAGS = -fno-caret-diagnostics -std=c11 -D_GNU_SOURCE -I. -isystem $(LIBRARIES)/include -DSHIM_VERSION="0" -DRELEASE="0" $(WARNINGS)
+TIDY_FLAGS = -fno-caret-diagnostics -std=c11 -D_GNU_SOURCE -I. -isystem $(LIBRARIES)/include -DSHIM_VERSION="0" -DIDLE_RELEASE="0" $(WARNINGS)
 
 .PHONY: fuzz-programs tools store sanitized fuzzers test test-fast test-matrix test-others test-arm test-real test-gpu fuzz bench docs lint

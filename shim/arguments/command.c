@@ -63,7 +63,7 @@ Command *command_copy(const Command *command)
     const Argument *last = NULL;
     Argument *twin = NULL;
     EACH_ARGUMENT (argument, command) {
-        for (; last && last != argument->within; last = last->within)
+        for (; twin && last && last != argument->within; last = last->within)
             twin = twin->within;
         Argument *next = NEW(Argument);
         *next = (Argument){argument->flag, argument->source, twin, argument->inlined};

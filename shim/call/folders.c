@@ -17,7 +17,7 @@ static bool rest_follows(const Context *context)
     if (context->came_by_view || build->is_loose)
         return true;
     const char *plan = build->runner ? build_ninja_file(build->runner) : NULL;
-    return after_marker(plan, "\nrule cuda_compile") && !strstr(plan, ": compile ");
+    return after_marker(plan, "\nrule cuda_compile") && !after_marker(plan, ": compile ");
 }
 
 /* CXX meets builds that use another toolkit throughout, and never call the shim's nvcc. */

@@ -19,7 +19,9 @@ static const char *fitting_version(Question question)
     if (context.selection.missing.major)
         return version_text(context.selection.missing);
     const char *view;
-    stop_on(problem || context.selection.toolkit ? problem : context_view(&context, &view));
+    stop_on(problem);
+    if (!context.selection.toolkit)
+        stop(context_view(&context, &view));
     return version_text(context.selection.toolkit->version);
 }
 

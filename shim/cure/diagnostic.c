@@ -225,7 +225,7 @@ static void pass_on_held(DiagnosticReader *reader)
 {
     if (!*reader->held)
         return;
-    char text[LONGEST_DIAGNOSTIC];
+    char text[LONGEST_DIAGNOSTIC] = "";
     write_plainly(text, reader->held);
     *strchrnul(reader->held, '\n') = 0;
     Diagnostic diagnostic = {.line = reader->held, .text = text};

@@ -174,8 +174,6 @@ static int demanded_standard(const Command *command, const Match *match)
 void apply_edit(Command *command, const Match *match, const Supplies *supplies)
 {
     const Cure *cure = match->cure;
-    const char *own =
-        supplies->own_headers && cure->value ? path_join(supplies->own_headers, cure->value) : NULL;
     if (cure->in_source && !after_marker(file_text(match->file, LARGEST_SOURCE), cure->in_source))
         return;
     switch (cure->edit) {
@@ -193,12 +191,12 @@ void apply_edit(Command *command, const Match *match, const Supplies *supplies)
         force(command, cure->value, cure->cause);
         break;
     case FORCE_OWN_HEADER:
-        if (own && path_exists(own))
-            force(command, own, cure->cause);
+        if (supplies->own_headers && path_exists(path_join(supplies->own_headers, cure->value)))
+            force(command, path_join(supplies->own_headers, cure->value), cure->cause);
         break;
     case ADD_OWN_FOLDER:
-        if (own)
-            add_own_folder(command, match, own);
+        if (supplies->own_headers)
+            add_own_folder(command, match, path_join(supplies->own_headers, cure->value));
         break;
     case ANCHOR_FOLDERS:
         anchor_folders(command, match);

@@ -26,7 +26,7 @@ def report(what, figure, bound=""):
 
 def idle_compiler(output):
     output.unlink(missing_ok=True)
-    flags = ["-O2", "-static", '-DRELEASE="12.6"']
+    flags = ["-O2", "-static", '-DIDLE_RELEASE="12.6"']
     subprocess.run(["cc", *flags, HERE / "nothing.c", "-o", output], check=True)
     return output
 

@@ -13,6 +13,6 @@ int main(int argc, char **argv)
         return execv(argv[0], argv);
     }
     if (argc == 2 && strcmp(argv[1], "--version") == 0)
-        puts("Cuda compilation tools, release " RELEASE ", V" RELEASE ".0");
+        puts("Cuda compilation tools, release " IDLE_RELEASE ", V" IDLE_RELEASE ".0");
     return 0;
 }
