@@ -31,14 +31,19 @@ static const char *living_run(void)
     return id && !strchr(id, '/') && process_life(id) == LIFE_RUNNING ? id : NULL;
 }
 
-bool told_by_run(void)
+static bool has_stream_of_run(void)
 {
-    return living_run() && !after_prefix(variable(RUN_VARIABLE), own_stream());
+    return variable(RUN_VARIABLE) && after_prefix(variable(RUN_VARIABLE), own_stream());
 }
 
-static const char *record_path(void)
+bool told_by_run(void)
 {
-    const char *id = living_run();
+    return !has_stream_of_run() && living_run();
+}
+
+/* `id` is that of the living run, if there is one. */
+static const char *record_path(const char *id)
+{
     const Build *build = id ? NULL : build_of_call();
     if (build && !build->is_loose)
         id = process_id(build->installer ? build->installer : build->owner);
@@ -64,7 +69,7 @@ static void sweep(const char *folder)
 
 Strings told_first_time(Strings texts)
 {
-    const char *path = texts.count ? record_path() : NULL;
+    const char *run = living_run(), *path = texts.count ? record_path(run) : NULL;
     int lock = path ? lock_file(path, true) : -1;
     File record;
     if (lock < 0 || !file_read(path, LARGEST_RECORD, &record)) {
@@ -77,7 +82,7 @@ Strings told_first_time(Strings texts)
     EACH (entry, known)
         ++*entry;
     Text added = {0};
-    char mark = told_by_run() ? WAITING : SHOWN;
+    char mark = run && !has_stream_of_run() ? WAITING : SHOWN;
     EACH (text, texts)
         if (!strings_have(known, *text)) {
             PUSH(fresh, *text);
@@ -98,7 +103,7 @@ void told_begin_run(void)
 
 Strings told_end_run(void)
 {
-    const char *path = living_run() ? record_path() : NULL;
+    const char *run = living_run(), *path = run ? record_path(run) : NULL;
     File record;
     Strings waiting = {0}, entries = path && file_read(path, LARGEST_RECORD, &record)
                                          ? entries_in(record)

@@ -57,7 +57,7 @@ static Problem *settle_cc(const Context *context, const Compiler *replacement, c
 {
     if (replacement && !strstr(path_name(compiler_c_driver(replacement)), "++"))
         variable_lend("CC", compiler_c_driver(replacement));
-    if (!context_lender(context) || !torch_compiles_with_cc(context->torch))
+    if (!context_fits_torch(context) || !torch_compiles_with_cc(context->torch))
         return NULL;
     bool is_idle = !variable("CC");
     CompilerCommand command = read_command(is_idle ? "gcc" : variable("CC"));

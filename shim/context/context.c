@@ -33,12 +33,15 @@ bool context_torch_builds(const Context *context)
     return context->torch && context->torch->cuda.major && context->torch->role != TORCH_NEARBY;
 }
 
-const char *context_lender(const Context *context)
+bool context_fits_torch(const Context *context)
 {
     const Toolkit *toolkit = context->selection.toolkit;
-    if (!toolkit || !context->torch || context->torch->cuda.major != toolkit->version.major)
-        return NULL;
-    return path_real(torch_site(context->torch));
+    return toolkit && context->torch && context->torch->cuda.major == toolkit->version.major;
+}
+
+const char *context_lender(const Context *context)
+{
+    return context_fits_torch(context) ? path_real(torch_site(context->torch)) : NULL;
 }
 
 Problem *context_view(const Context *context, const char **view)
@@ -97,9 +100,8 @@ static void keep_wrapper(Selection *selection)
 
 static bool must_borrow(const Context *context)
 {
-    const char *lender = context_lender(context);
-    return lender && layout_missing_part(context->selection.toolkit) &&
-           is_folder(path_join(lender, "nvidia"));
+    return context_fits_torch(context) && layout_missing_part(context->selection.toolkit) &&
+           is_folder(path_join(torch_site(context->torch), "nvidia"));
 }
 
 static Problem *settle_route(Context *context)
@@ -195,7 +197,7 @@ static Version lacking_release(const Context *context, Question question, const 
         return context->selection.missing.major || !takes_any ? context->selection.missing
                                                               : (Version){13, ANY_MINOR};
     }
-    if (question.starts_build && context_lender(context) && context_torch_builds(context) &&
+    if (question.starts_build && context_fits_torch(context) && context_torch_builds(context) &&
         *settings_value(&context->settings, KEY_CUDA) != '/' && !context_view(context, &view) &&
         view_missing_part(view))
         return context->selection.toolkit->version;

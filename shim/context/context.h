@@ -41,6 +41,8 @@ const char *context_root_on_path(void);
 bool context_is_disabled(const Context *context);
 /* Whether a PyTorch for CUDA is building, as against merely being installed. */
 bool context_torch_builds(const Context *context);
+/* The selected toolkit is of the major release that PyTorch was built with. */
+bool context_fits_torch(const Context *context);
 /* The site-packages whose wheels may lend libraries to the toolkit, or NULL. */
 const char *context_lender(const Context *context);
 /* The toolkit's view, which is made if need be. A problem also when no toolkit was selected. */

@@ -91,7 +91,7 @@ static int library_of_python(const Torch *torch)
 
 Needs context_build_needs(const Context *context)
 {
-    const Torch *torch = context_lender(context) ? context->torch : NULL;
+    const Torch *torch = context_fits_torch(context) ? context->torch : NULL;
     return (Needs){context->selection.toolkit, torch ? torch_standard(torch) : 0,
                    torch ? library_of_python(torch) : 0};
 }

@@ -51,13 +51,14 @@ static Toolkit *toolkit_at(const char *path)
 }
 
 /* A call that names the door takes the door's toolkit, of all that are this release. */
-static Toolkit *shown_by_door(const Request *request, Version release)
+static Toolkit *shown_by_door(const Request *request, Version release, const char *other_than)
 {
     EACH (folder, request->folders) {
         const char *view = folder->is_door && version_compare(folder->version, release) == 0
                                ? door_view(folder->root)
                                : NULL;
-        Toolkit *toolkit = view ? toolkit_open(view_nvcc(view)) : NULL;
+        const char *nvcc = view ? view_nvcc(view) : NULL;
+        Toolkit *toolkit = nvcc && !same(nvcc, other_than) ? toolkit_open(nvcc) : NULL;
         if (toolkit && !view_outlived(view, toolkit))
             return toolkit;
     }
@@ -66,7 +67,7 @@ static Toolkit *shown_by_door(const Request *request, Version release)
 
 static Toolkit *best_for(const Request *request, Version release, bool exact, Toolkits *found)
 {
-    Toolkit *shown = shown_by_door(request, release);
+    Toolkit *shown = shown_by_door(request, release, NULL);
     return shown ? shown
                  : match_toolkit(&(Wish){release, exact, request->settings, request->torch}, found);
 }
@@ -293,9 +294,8 @@ Problem *select_toolkit(const Request *request, Selection *selection)
         return problem;
     if (configured.folder && version_compare(configured.release, selection->toolkit->version) != 0)
         return against_configured(configured, selection->toolkit, selection->reason);
-    Toolkit *twin = shown_by_door(request, selection->toolkit->version);
-    if (twin && !same(twin->nvcc, selection->toolkit->nvcc) &&
-        fits_pin(twin, pin_of(request->settings)))
+    Toolkit *twin = shown_by_door(request, selection->toolkit->version, selection->toolkit->nvcc);
+    if (twin && fits_pin(twin, pin_of(request->settings)))
         *selection = selected(twin, selection->by, selection->reason);
     return check_against_torch(request, selection);
 }

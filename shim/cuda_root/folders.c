@@ -59,14 +59,14 @@ static CudaFolder folder_of(Flag flag, bool links, const char *door)
     if (!path || (kind != OPTION_INCLUDE_PATH && !is_library))
         return (CudaFolder){0};
     path = replace_all(is_runtime ? path_parent(path) : path, "\"", "");
-    if (door && door_is_named(door, path))
-        return (CudaFolder){.path = path,
-                            .version =
-                                door_view(door) ? view_release(door_view(door)) : (Version){0},
-                            .root = door,
-                            .is_door = true,
-                            .is_library = is_library};
-    return cuda_folder_at(path, is_library);
+    if (!door || !door_is_named(door, path))
+        return cuda_folder_at(path, is_library);
+    const char *view = door_view(door);
+    return (CudaFolder){.path = path,
+                        .version = view ? view_release(view) : (Version){0},
+                        .root = door,
+                        .is_door = true,
+                        .is_library = is_library};
 }
 
 CudaFolders cuda_folders_named(const Command *command, const char *door)

@@ -76,9 +76,9 @@ static const char *wrapped_nvcc(const char *script)
 static const char *real_nvcc(const char *program)
 {
     for (int depth = 0; depth < DEEPEST_WRAPPER; depth++) {
-        const char *real = is_program(program) ? path_real(program) : NULL;
-        ProgramKind kind = real ? program_kind(real) : PROGRAM_SHIM;
-        if (kind == PROGRAM_SHIM || is_compiler_cache(real) ||
+        ProgramKind kind = is_program(program) ? program_kind(program) : PROGRAM_SHIM;
+        const char *real = kind == PROGRAM_SHIM ? NULL : path_real(program);
+        if (!real || is_compiler_cache(real) ||
             after_marker(variable(VISITED_VARIABLE), digest(STRINGS(real))))
             return NULL;
         bool may_wrap = kind == PROGRAM_SCRIPT && !path_exists(CONCAT(real, ".profile"));
@@ -103,7 +103,7 @@ PathEntries discover_on_path(size_t most)
     EACH (folder, folders) {
         const char *program = path_join(*folder, "nvcc");
         const char *nvcc = entries.count < most ? real_nvcc(program) : NULL;
-        const char *real = nvcc ? path_real(program) : NULL;
+        const char *real = !nvcc || same(nvcc, program) ? nvcc : path_real(program);
         if (real)
             PUSH(entries, {real, nvcc});
     }
