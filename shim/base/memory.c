@@ -33,7 +33,7 @@ void *allocate(size_t size)
 #else
 void *allocate(size_t size)
 {
-    enum { CHUNK = 1 << 16 };
+    enum { CHUNK = 1 << 20 };
     /* A usual call fits in here, and so never asks the kernel for memory. */
     static alignas(max_align_t) char first_chunk[CHUNK];
     static char *next = first_chunk;
