@@ -91,7 +91,8 @@ void command_record(Command *command, const char *before, const char *after, con
 
 /* The command line to give nvcc, and the variables that must be unset with it. */
 Strings command_words(const Command *command);
-/* The same, but what came out of options files goes back into new ones, whose paths `write` gives.
+/*
+ * The same, but what came out of options files goes back into new ones, whose paths `write` gives.
  */
 typedef const char *FileWriter(const char *text);
 Strings command_words_in_files(const Command *command, FileWriter *write);

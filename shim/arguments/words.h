@@ -3,8 +3,10 @@
 
 #include "shim/base/text.h"
 
-/* Before CUDA 12, square brackets too group and vanish, and they nest; and in a variable
- * a backslash does not guard a quote. */
+/*
+ * Before CUDA 12, square brackets too group and vanish, and they nest; and in a variable a
+ * backslash does not guard a quote.
+ */
 typedef enum { SINCE_CUDA_12, BEFORE_CUDA_12 } Dialect;
 
 /* As nvcc reads an options file: double quotes group and vanish, a backslash escapes. */

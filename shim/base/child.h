@@ -22,7 +22,7 @@ typedef struct {
     const char *text; /* from child_ask */
 } Outcome;
 
-/* Runs it to the end. Signals sent to this process reach it, and it dies if this process does. */
+/* Runs it to the end. Signals sent to this process go to it, and it dies if this process does. */
 Outcome child_run(const Child *child);
 /* Runs it for its stdout, and its stderr too unless `errors` is set. A signal ends this process. */
 Outcome child_ask(Child child);

@@ -9,7 +9,8 @@ typedef struct {
     pid_t copier;
 } Terminal;
 
-/* What is written to it ends up in `capture`. It is `capture` itself unless stderr is a terminal.
+/*
+ * What is written to it ends up in `capture`. It is `capture` itself unless stderr is a terminal.
  */
 Terminal terminal_into(int capture);
 /* Returns once all has arrived. */

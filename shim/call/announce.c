@@ -31,7 +31,8 @@ static bool append_to(const char *path, int flags, Strings texts)
     return is_written;
 }
 
-/* The highest level of note that is shown; -1 for none. A log file is of no use with less than 1.
+/*
+ * The highest level of note that is shown; -1 for none. A log file is of no use with less than 1.
  */
 static int shown_level(const Settings *settings)
 {

@@ -3,6 +3,8 @@
 
 #include "shim/call/call.h"
 
-/* A version probe from Python readies the door and the build folder; a compile holds and records
- * them. */
+/*
+ * A version probe from Python readies the door and the build folder; a compile holds and records
+ * them.
+ */
 Problem *call_join_build(const Call *call);

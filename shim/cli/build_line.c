@@ -59,7 +59,8 @@ static void take_variables(const char *const *word, const char *const *end)
     }
 }
 
-/* The variable that a word sets: NAME=value for make, -DNAME=value or -DNAME:TYPE=value for cmake.
+/*
+ * The variable that a word sets: NAME=value for make, -DNAME=value or -DNAME:TYPE=value for cmake.
  */
 static const char *variable_in(const BuildLine *line, size_t at)
 {

@@ -77,7 +77,8 @@ int command_explain(const Invocation *invocation)
     return problem != NULL;
 }
 
-/* ccache hashes what this prints, for every compiler; for others it is ccache's own default check.
+/*
+ * ccache hashes what this prints, for every compiler; for others it is ccache's own default check.
  */
 int command_fingerprint(const Invocation *invocation)
 {

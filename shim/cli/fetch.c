@@ -72,7 +72,8 @@ static int gcc_option(const char *text)
     return version.major;
 }
 
-/* The gcc to fetch for that toolkit, or for the selected one; 0 when an installed compiler suits.
+/*
+ * The gcc to fetch for that toolkit, or for the selected one; 0 when an installed compiler suits.
  */
 static int missing_gcc(const Invocation *invocation, const char *cuda)
 {

@@ -1,10 +1,13 @@
-/* The one decision: settings, PyTorch and toolkit. Every entry point asks here, and none decides
- * again. */
+/*
+ * The one decision: settings, PyTorch and toolkit. Every entry point asks here, and none decides
+ * again.
+ */
 #pragma once
 
 #include "shim/context/select.h"
 
-/* Whether what a build lacks may be downloaded. `fetch = auto` turns the middle two into the last.
+/*
+ * Whether what a build lacks may be downloaded. `fetch = auto` turns the middle two into the last.
  */
 typedef enum { DOWNLOAD_NEVER, DOWNLOAD_IF_SET, DOWNLOAD_OFFER, DOWNLOAD_NOW } Consent;
 

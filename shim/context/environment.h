@@ -1,4 +1,5 @@
-/* The variables that point a whole build at one toolkit. `run`, `env` and the hook all set these.
+/*
+ * The variables that point a whole build at one toolkit. `run`, `env` and the hook all set these.
  */
 #pragma once
 

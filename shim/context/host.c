@@ -15,7 +15,8 @@ static Problem *pinned(const Settings *settings, Replacement *replacement)
     return problem_fix(problem_as("host-compiler", problem), "export NVCC_SHIM_HOST_COMPILER=auto");
 }
 
-/* An older libstdc++ spoils only some modules, so with no compiler that fits it any other will do.
+/*
+ * An older libstdc++ spoils only some modules, so with no compiler that fits it any other will do.
  */
 static const Compiler *find_suited(const Context *context, const Compiler *like, Needs needs,
                                    bool current_compiles)

@@ -114,7 +114,8 @@ static const char *boot_id(void)
     return id && *id ? trim(id) : "?";
 }
 
-/* The record: the boot, the time in the ticks that processes start by, and the mover's ancestors.
+/*
+ * The record: the boot, the time in the ticks that processes start by, and the mover's ancestors.
  */
 void hold_record_move(const char *door)
 {

@@ -1,4 +1,5 @@
-/* The libraries that PyTorch's own wheels bring, which a view borrows where its toolkit lacks them.
+/*
+ * The libraries that PyTorch's own wheels bring, which a view borrows where its toolkit lacks them.
  */
 #pragma once
 

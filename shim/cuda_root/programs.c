@@ -26,8 +26,10 @@ static bool copy_tree(const char *from, const char *to)
     return copied;
 }
 
-/* Copies, since a tool that resolves a link would leave the view. bin/nvcc, the last, marks all as
- * done. */
+/*
+ * Copies, since a tool that resolves a link would leave the view. bin/nvcc, the last, marks all as
+ * done.
+ */
 static bool refresh(const char *view, const char *shim)
 {
     const char *cures = own_cures(), *command = own_program("nvcc-shim");

@@ -3,8 +3,10 @@
 
 typedef struct {
     const char *header;
-    /* Globs, with spaces between them. `names` count with their namespace or without; `words` are
-     * too common for that, and would turn a misspelt variable into a second compile. */
+    /*
+     * Globs, with spaces between them. `names` count with their namespace or without; `words` are
+     * too common for that, and would turn a misspelt variable into a second compile.
+     */
     const char *names, *words;
 } Declaration;
 

@@ -24,8 +24,10 @@ typedef struct {
     const char *text; /* the same with every kind of quote as ', and the operands that follow it */
     size_t file_size; /* how much of `text` is the name of a file */
     Lack lack;
-    /* What it lacks. Languages differ in whether a name or its scope comes first, so there may be
-     * two readings: std::vector and vector::std. */
+    /*
+     * What it lacks. Languages differ in whether a name or its scope comes first, so there may be
+     * two readings: std::vector and vector::std.
+     */
     char subjects[2][LONGEST_SUBJECT];
 } Diagnostic;
 

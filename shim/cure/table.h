@@ -55,7 +55,8 @@ typedef struct {
     const char *in_source; /* the edit is made only if the file with the error holds this */
 } Cure;
 
-/* Each list ends with a row that has no name. A diagnostic belongs to the first row that matches.
+/*
+ * Each list ends with a row that has no name. A diagnostic belongs to the first row that matches.
  */
 extern const Cure cures[], advice[];
 

@@ -20,7 +20,8 @@ EMBED(host_source, "shim/doctor/sample/host.cpp");
 
 static const char find_python_headers[] =
     "import sysconfig; print('\\n' + sysconfig.get_path('include', 'posix_prefix'))";
-/* PyTorch's smallest library settles which libstdc++ is loaded, in a fraction of an import's time.
+/*
+ * PyTorch's smallest library settles which libstdc++ is loaded, in a fraction of an import's time.
  */
 static const char load_module[] = "import ctypes, sys\n"
                                   "module = [ctypes.CDLL(path) for path in sys.argv[1:4]][-1]\n"
@@ -74,7 +75,8 @@ void check_rewrite(Exam *exam)
         check_codes(exam, groups_codes(groups));
 }
 
-/* Compiles run in this directory, whose settings a build would have. Python would import from it.
+/*
+ * Compiles run in this directory, whose settings a build would have. Python would import from it.
  */
 static Outcome step(Strings words, const char *folder, Strings changes)
 {

@@ -44,7 +44,7 @@ static const char *find_client(const Order *order, Strings *client)
     *client = STRINGS(python, "-I", "-S", "-B", "-c", conda_client_source, folder);
     if (same(file_text(record, MIB), python))
         return NULL;
-    say("getting py-rattler from PyPI, to reach conda-forge with");
+    say("getting py-rattler from PyPI, to download from conda-forge");
     const char *why = installer_run(installer, STRINGS(CLIENT_WHEELS), folder);
     if (why)
         return CONCAT("no conda is installed, and py-rattler could not be had: ", why);
@@ -231,7 +231,8 @@ static Problem *install_gcc(const Order *order, const Offer *offer, const char *
         EACH (path, paths)
             remove_tree(*path);
     }
-    /* Debian's Python.h includes <x86_64-linux-gnu/python3.X/pyconfig.h>, from outside the sysroot.
+    /*
+     * Debian's Python.h includes <x86_64-linux-gnu/python3.X/pyconfig.h>, from outside the sysroot.
      */
     Strings includes = path_expand(folder, "*/sysroot/usr/include");
     EACH (include, includes)

@@ -12,8 +12,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* Lists the parts that an entry was fetched with, so that one which no source has is not asked
- * again. */
+/*
+ * Lists the parts that an entry was fetched with, so that one which no source has is not asked
+ * again.
+ */
 #define PARTS_FILE "nvcc-shim-parts"
 
 static const char *megabytes(long long bytes)

@@ -1,4 +1,4 @@
-/* pip or uv, which reach PyPI by the user's own settings, without changing any environment. */
+/* pip or uv, which get packages by the user's own settings, without changing any environment. */
 #pragma once
 
 #include "shim/fetch/offer.h"

@@ -15,7 +15,8 @@
 
 enum { HIGHEST_PATCH = 4, CURL_NOT_FOUND = 22, CURL_NO_SUCH_FILE = 37 };
 
-/* Always into a file, which curl empties before it tries again, and which holds none of its words.
+/*
+ * Always into a file, which curl empties before it tries again, and which holds none of its words.
  */
 static Outcome transfer(const char *url, long long largest, const char *path)
 {

@@ -10,8 +10,10 @@
 Problem *store_lock(void);
 /* A path for a new entry, which does not exist yet. */
 const char *store_draft(const char *name);
-/* Makes `link` lead to the draft, in place of any earlier entry. That one stays, for the builds
- * that name it. */
+/*
+ * Makes `link` lead to the draft, in place of any earlier entry. That one stays, for the builds
+ * that name it.
+ */
 Problem *store_publish(const char *link, const char *draft);
 /* Deletes its entry and the earlier ones. False when `link` is not one that store_publish made. */
 bool store_withdraw(const char *link);

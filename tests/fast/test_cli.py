@@ -31,6 +31,14 @@ def test_the_docs_list_what_the_tables_hold(machine):
     assert re.findall(r"^\| `(\w+)`", generated[ROOT / "docs/settings.md"], re.MULTILINE) == names
 
 
+def test_every_link_in_the_docs_leads_to_a_file_and_a_heading():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for path, anchor in re.findall(r"\]\(([^):#]*)#?([\w-]*)\)", page.read_text()):
+            headings = re.findall(r"^#+ (.*)", (page.parent / (path or page)).read_text(), re.M)
+            anchors = [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
+            assert anchor in ["", *anchors], f"{page.name}: {path}#{anchor}"
+
+
 def test_version(machine):
     assert machine.shim("--version").stdout == f"nvcc-shim {(ROOT / 'VERSION').read_text()}"
 
