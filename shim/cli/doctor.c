@@ -1,5 +1,5 @@
 /* `doctor`: prints an exam. */
-#include "shim/doctor/doctor.h"
+#include "shim/doctor/checks.h"
 #include "shim/base/quote.h"
 #include "shim/base/self.h"
 #include "shim/cli/output.h"

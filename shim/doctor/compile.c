@@ -9,7 +9,7 @@
 #include "shim/context/compilers.h"
 #include "shim/context/host.h"
 #include "shim/cure/match.h"
-#include "shim/doctor/doctor.h"
+#include "shim/doctor/checks.h"
 
 #define TORCH_HEADER "c10/util/Exception.h"
 

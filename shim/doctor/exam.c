@@ -3,7 +3,7 @@
 #include "shim/base/quote.h"
 #include "shim/base/state.h"
 #include "shim/context/environment.h"
-#include "shim/doctor/doctor.h"
+#include "shim/doctor/checks.h"
 #include "shim/pytorch/arch_list.h"
 #include "shim/pytorch/python.h"
 

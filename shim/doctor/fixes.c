@@ -2,7 +2,7 @@
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
 #include "shim/base/self.h"
-#include "shim/doctor/doctor.h"
+#include "shim/doctor/checks.h"
 
 #include <limits.h>
 

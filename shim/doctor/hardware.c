@@ -1,6 +1,6 @@
 /* Checks that what is built can run on this machine's GPUs and driver. */
 #include "shim/base/quote.h"
-#include "shim/doctor/doctor.h"
+#include "shim/doctor/checks.h"
 #include "shim/pytorch/arch_list.h"
 
 Archs asked_targets(const Exam *exam)

@@ -5,7 +5,7 @@
 #include "shim/context/host.h"
 #include "shim/context/objections.h"
 #include "shim/cuda_root/view.h"
-#include "shim/doctor/doctor.h"
+#include "shim/doctor/checks.h"
 #include "shim/pytorch/python.h"
 
 static const char *torch_title(const Torch *torch)

@@ -7,7 +7,7 @@
 #include "shim/context/environment.h"
 #include "shim/cuda_root/door.h"
 #include "shim/cuda_root/view.h"
-#include "shim/doctor/doctor.h"
+#include "shim/doctor/checks.h"
 #include "shim/host/policy.h"
 #include "shim/pytorch/arch_list.h"
 #include "shim/pytorch/python.h"
