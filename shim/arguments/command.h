@@ -59,7 +59,7 @@ Problem *command_read_for(Driver driver, Command *command, Strings line);
 /* Editing the copy leaves the original as it is. */
 Command *command_copy(const Command *command);
 /* Reads an unedited command again, if the selected release reads it otherwise. */
-Problem *command_reread_for(Command *command, int cuda_major);
+Problem *command_reread_for(Command *command, Version cuda);
 
 #define EACH_ARGUMENT(argument, command)                                                           \
     for (Argument *argument = TAILQ_FIRST(&(command)->arguments), *next_;                          \

@@ -119,7 +119,7 @@ static Problem *read_in(Dialect dialect, Command *command, Strings line)
 
 Problem *command_read(Command *command, Strings line)
 {
-    return read_in(SINCE_CUDA_12, command, line);
+    return read_in((Dialect){0}, command, line);
 }
 
 Problem *command_read_for(Driver driver, Command *command, Strings line)
@@ -130,9 +130,8 @@ Problem *command_read_for(Driver driver, Command *command, Strings line)
                          (CommandInput){line, .read_file = read_options_file, .driver = driver});
 }
 
-Problem *command_reread_for(Command *command, int cuda_major)
+Problem *command_reread_for(Command *command, Version cuda)
 {
-    if (!command->depends_on_dialect || cuda_major >= 12)
-        return NULL;
-    return read_in(BEFORE_CUDA_12, command, command->original);
+    return command->depends_on_dialect ? read_in(dialect_of(cuda), command, command->original)
+                                       : NULL;
 }

@@ -43,9 +43,15 @@ static const char *without_quotes(const char *word)
     return text_string(kept);
 }
 
+Dialect dialect_of(Version cuda)
+{
+    return (Dialect){.brackets = version_compare(cuda, (Version){12, 1}) < 0,
+                     .bare_quotes = version_compare(cuda, (Version){12, 4}) < 0};
+}
+
 bool words_of_options_file(const char *text, Dialect dialect, Strings *words)
 {
-    Syntax syntax = {" \t\r\n", "\"", true, true, .brackets = dialect == BEFORE_CUDA_12};
+    Syntax syntax = {" \t\r\n", "\"", true, true, .brackets = dialect.brackets};
     bool is_closed = read_words(text, syntax, words);
     EACH (word, *words)
         *word = strchr(*word, '"') ? without_quotes(*word) : *word;
@@ -54,8 +60,8 @@ bool words_of_options_file(const char *text, Dialect dialect, Strings *words)
 
 bool words_of_variable(const char *text, Dialect dialect, Strings *words)
 {
-    Syntax syntax = {" \t", "\"", .keeps_quotes = true, .brackets = dialect == BEFORE_CUDA_12,
-                     .guards_quotes = dialect == SINCE_CUDA_12};
+    Syntax syntax = {" \t", "\"", .keeps_quotes = true, .brackets = dialect.brackets,
+                     .guards_quotes = !dialect.bare_quotes};
     return read_words(text, syntax, words);
 }
 

@@ -2,12 +2,15 @@
 #pragma once
 
 #include "shim/base/text.h"
+#include "shim/base/version.h"
 
-/*
- * Before CUDA 12, square brackets too group and vanish, and they nest; and in a variable a
- * backslash does not guard a quote.
- */
-typedef enum { SINCE_CUDA_12, BEFORE_CUDA_12 } Dialect;
+/* How releases of nvcc differ from the newest, which is all false. */
+typedef struct {
+    bool brackets;    /* square brackets too group and vanish, and they nest */
+    bool bare_quotes; /* in a variable, a backslash does not guard a quote */
+} Dialect;
+
+Dialect dialect_of(Version cuda);
 
 /* As nvcc reads an options file: double quotes group and vanish, a backslash escapes. */
 bool words_of_options_file(const char *text, Dialect dialect, Strings *words);

@@ -84,6 +84,18 @@ static bool can_run_twice(const Command *command)
                                          has_source(command, "*.cu " CXX_SOURCES));
 }
 
+/* ccache takes the word after -Xcompiler for the preprocessor's, and leaves it out of its key. */
+static void join_host_flags(Command *command)
+{
+    EACH_ARGUMENT (argument, command) {
+        Flag flag = argument->flag;
+        if (flag.option->kind == OPTION_HOST_FLAGS && flag.separate && *flag.value)
+            command_replace(
+                command, argument,
+                flags_read_for(DRIVER_NVCC, STRINGS(CONCAT(flag.word, "=", flag.value))));
+    }
+}
+
 static Problem *settle_launcher(Call *call)
 {
     Command *command = call->command;
@@ -103,8 +115,10 @@ static Problem *settle_launcher(Call *call)
     if (call->launcher && command->driver == DRIVER_NVCC &&
         (variable("NVCC_PREPEND_FLAGS") || variable("NVCC_APPEND_FLAGS")))
         command_inline_variables(command);
-    if (call->launcher)
+    if (call->launcher) {
         command_inline_files(command);
+        join_host_flags(command);
+    }
     if (call->launcher && is_too_long(command_words(command)))
         call->launcher = NULL;
     return problem;
@@ -135,7 +149,7 @@ Problem *call_rewrite(Call *call)
     if (!toolkit || context_is_disabled(&call->context) || command_is_query(command) ||
         !command->original.count)
         return NULL;
-    Problem *problem = command_reread_for(command, toolkit->version.major);
+    Problem *problem = command_reread_for(command, toolkit->version);
     if (problem)
         return problem;
     if (command->opaque) {

@@ -53,6 +53,7 @@ def on_terminal(machine, *words):
     return shown.decode()
 
 
+@pytest.mark.native  # qemu tells a process a false start time of its own
 def test_run_prints_each_once_and_the_journal_has_every_file(machine, pip):
     said = machine.shim("run", "--", pip, "install", "--no-build-isolation", ".").stderr
     assert said.count(REPAIR) == said.count("using CUDA 12.6") == 1
@@ -100,6 +101,7 @@ def test_a_fix_names_the_command_in_full_where_it_is_not_on_path(machine, pip):
     assert f"fix:     {machine.door}/bin/nvcc-shim fetch 12.4" in said
 
 
+@pytest.mark.native  # qemu tells a process a false start time of its own
 def test_run_says_that_native_finds_no_gpu(machine, pip):
     said = machine.shim("run", "nvcc", "-c", "a.cu", NVCC_SHIM_ARCH="native").stderr
     assert said.count("no GPU was found") == 1

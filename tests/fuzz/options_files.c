@@ -22,7 +22,7 @@ static const char *all_flags(const Command *command)
 
 void fuzz(const char *text, size_t size)
 {
-    Dialect dialect = size % 2 ? BEFORE_CUDA_12 : SINCE_CUDA_12;
+    Dialect dialect = {size % 2, size % 4 > 0};
     parts = split(text, "|");
     Command command, again;
     if (parts.count < 3 ||

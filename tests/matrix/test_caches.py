@@ -88,13 +88,14 @@ def test_in_front_a_later_change_of_settings_is_seen(real, command):
     assert hits(real, command.split()[-1])
 
 
-@pytest.mark.parametrize("change", ["NVCC_CCBIN", "options file"])
-def test_behind_the_shim_what_nvcc_reads_elsewhere_is_in_the_key(real, change):
+@pytest.mark.parametrize("change", ["NVCC_CCBIN", "options file", "--compiler-options"])
+def test_behind_the_shim_what_ccache_would_overlook_is_in_the_key(real, change):
     objects = set()
     for compiler, flag in [("g++", "-O0"), ("g++-11", "-ffunction-sections")]:
         write(real.work / "flags", f"-Xcompiler {flag if change == 'options file' else '-O0'}")
         ccbin = compiler if change == "NVCC_CCBIN" else None
-        real.sh(f"{COMPILE} --options-file=flags", NVCC_SHIM_LAUNCHER="ccache", NVCC_CCBIN=ccbin)
+        more = f"{change} {flag}" if change.startswith("--") else "--options-file=flags"
+        real.sh(f"{COMPILE} {more}", NVCC_SHIM_LAUNCHER="ccache", NVCC_CCBIN=ccbin)
         objects.add(real.run("readelf", "-SW", "-p.comment", "hello.o").stdout)
     assert len(objects) == 2 and hits(real) == 0
 

@@ -244,7 +244,7 @@ def test_the_value_of_every_documented_option_stays_a_value(real):
 
 def test_a_long_options_file_and_guarded_quotes_keep_their_meaning(real, version, nvcc):
     write(real.work / "flags", "-lm " * 750_000 + '-DA="x y" -DB=[1] -arch=sm_30')
-    quoted = r"-DC=\"a b\"" if version < "12" else r'-DC="\"a b\""'
+    quoted = r"-DC=\"a b\"" if version < "12.4" else r'-DC="\"a b\""'
     words = ["--dryrun", "-E", "empty.cu", "-optf", "flags"]
     repaired = real.nvcc(*words, NVCC_APPEND_FLAGS=f"{quoted} -gencode arch=compute_30,code=sm_30")
     write(real.work / "flags", '-DA="x y" -DB=[1]')

@@ -145,7 +145,8 @@ def test_gcc_9_first_on_path_when_pytorch_needs_cxx_20(real, user):
     user.activate(CXX20_TORCH, "13.0")
     compilers(real, conda_gcc(9))
     report = user.doctor()
-    assert ways_of(report) == {"run"} and "12" in report["host_compiler"]
+    assert ways_of(report) == {"run"}
+    assert real.run(report["host_compiler"], "-dumpversion").stdout == "12\n"
     assert not user.builds(BUILD, "13.0")
     assert user.builds(RUN + BUILD, "13.0"), user.said
 

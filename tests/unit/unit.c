@@ -65,29 +65,31 @@ static void arch_lists(void)
            "3.5 3.7 5.0 5.2 5.3 6.0 6.1 6.2 7.0 7.2 7.5 8.0");
 }
 
-static const char *words_by(bool (*reader)(const char *, Dialect, Strings *), Dialect dialect,
+static const char *words_by(bool (*reader)(const char *, Dialect, Strings *), Version cuda,
                             const char *text)
 {
     Strings words = {0};
-    return reader(text, dialect, &words) ? join(words, "|") : NULL;
+    return reader(text, dialect_of(cuda), &words) ? join(words, "|") : NULL;
 }
 
 static void three_ways_to_split_words(void)
 {
     const char *text = "a=\"b c\" 'd e'\nf\\ g \"\"";
-    EXPECT(words_by(words_of_options_file, SINCE_CUDA_12, text), "a=b c|'d|e'|f g|");
-    EXPECT(words_by(words_of_variable, SINCE_CUDA_12, text), "a=\"b c\"|'d|e'\nf\\|g|\"\"");
-    EXPECT(words_by(words_of_options_file, SINCE_CUDA_12, "\"open"), NULL);
+    EXPECT(words_by(words_of_options_file, (Version){13, 0}, text), "a=b c|'d|e'|f g|");
+    EXPECT(words_by(words_of_variable, (Version){13, 0}, text), "a=\"b c\"|'d|e'\nf\\|g|\"\"");
+    EXPECT(words_by(words_of_options_file, (Version){13, 0}, "\"open"), NULL);
     Strings words = {0};
     EXPECT(words_of_setting(text, &words) ? join(words, "|") : NULL, "a=b c|d e|f g|");
 }
 
-static void brackets_group_before_cuda_12(void)
+static void older_releases_split_otherwise(void)
 {
     const char *text = "[[a] b] c] \"[d\"";
-    EXPECT(words_by(words_of_options_file, BEFORE_CUDA_12, text), "a b|c]|[d");
-    EXPECT(words_by(words_of_options_file, SINCE_CUDA_12, text), "[[a]|b]|c]|[d");
-    EXPECT(words_by(words_of_variable, BEFORE_CUDA_12, "[open"), NULL);
+    EXPECT(words_by(words_of_options_file, (Version){12, 0}, text), "a b|c]|[d");
+    EXPECT(words_by(words_of_options_file, (Version){12, 1}, text), "[[a]|b]|c]|[d");
+    EXPECT(words_by(words_of_variable, (Version){12, 0}, "[open"), NULL);
+    EXPECT(words_by(words_of_variable, (Version){12, 2}, "\\\"a b\\\""), "\\\"a b\\\"");
+    EXPECT(words_by(words_of_variable, (Version){12, 4}, "\\\"a b\\\""), "\\\"a|b\\\"");
 }
 
 static void jetson_has_its_own_archives_before_cuda_13(void)
@@ -256,7 +258,7 @@ static const struct {
     TEST(cuda_versions),
     TEST(arch_lists),
     TEST(three_ways_to_split_words),
-    TEST(brackets_group_before_cuda_12),
+    TEST(older_releases_split_otherwise),
     TEST(paths),
     TEST(jetson_has_its_own_archives_before_cuda_13),
     TEST(quoting),
