@@ -69,28 +69,17 @@ static bool prepare(const Child *child, const Signals *original)
     return !child->folder || chdir(child->folder) == 0;
 }
 
-/* The pipe closes on exec, so only a failure to start puts anything into it. */
-static pid_t start(const Child *child, const Signals *original, int *error)
+/* Only a failure to start puts anything into `report`. */
+static pid_t start(const Child *child, const Signals *original, int report)
 {
-    int report[2];
-    if (pipe2(report, O_CLOEXEC) != 0) {
-        *error = errno;
-        return -1;
-    }
     pid_t pid = fork();
-    if (pid == 0) {
-        int told = fcntl(report[1], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-        if (prepare(child, original))
-            child_exec(child);
-        write_all(told, (const char *)&errno, sizeof errno);
-        _exit(127);
-    }
-    *error = pid < 0 ? errno : 0;
-    close(report[1]);
-    if (pid > 0 && read(report[0], error, sizeof *error) != sizeof *error)
-        *error = 0;
-    close(report[0]);
-    return pid;
+    if (pid != 0)
+        return pid;
+    report = fcntl(report, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (prepare(child, original))
+        child_exec(child);
+    write_all(report, (const char *)&errno, sizeof errno);
+    _exit(127);
 }
 
 static bool is_ignored(int number)
@@ -135,14 +124,22 @@ Outcome child_run(const Child *child)
     sigemptyset(&awaited);
     for (size_t i = 0; i < LENGTH(waited_for); i++)
         sigaddset(&awaited, waited_for[i]);
+    int report[2];
+    if (pipe2(report, O_CLOEXEC | O_NONBLOCK) != 0)
+        return (Outcome){.error = errno};
     Signals original;
     sigprocmask(SIG_BLOCK, &awaited, &original.mask);
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &original.on_child);
 
-    Outcome outcome = {0};
-    pid_t pid = start(child, &original, &outcome.error);
+    pid_t pid = start(child, &original, report[1]);
+    Outcome outcome = {.error = pid < 0 ? errno : 0};
     if (pid > 0)
         wait_for(pid, child->seconds, &awaited, &outcome);
+    int error;
+    if (read(report[0], &error, sizeof error) == sizeof error)
+        outcome.error = error;
+    close(report[0]);
+    close(report[1]);
     outcome.succeeded = !outcome.error && outcome.status == 0;
 
     if (original.on_child.sa_handler == SIG_IGN)

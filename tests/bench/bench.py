@@ -134,12 +134,14 @@ def bench_calls(machine):
     )
     report("10,000 arguments against 1,000", f"{many / few:.2f}x", "at most 11")
     idle_toolkits(machine, machine.root / "eighty", 80)
-    for title, env in [("warm", {}), ("searching them all", {"NVCC_SHIM_VERBOSE": 2})]:
+    # Only a call that does not name the door has to search.
+    searching = nvcc_arguments(venv, machine.work)
+    for title, words in [("through the door", arguments), ("searching them all", searching)]:
         counts = []
         for folder in ("eight", "eighty"):
-            machine.nvcc(*arguments, NVCC_SHIM_SEARCH=machine.root / folder)
+            machine.nvcc(*words, NVCC_SHIM_SEARCH=machine.root / folder)
             search = {"NVCC_SHIM_SEARCH": machine.root / folder}
-            counts.append(instructions(machine, nvcc, *arguments, **search, **env))
+            counts.append(instructions(machine, nvcc, *words, **search))
         report(f"80 toolkits against 8, {title}", f"{counts[1] / counts[0]:.2f}x", "at most 11")
     report("toolkits run that did not match, in all of the above", len(machine.probes()), "none")
 
