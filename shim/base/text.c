@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <fnmatch.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -203,15 +202,22 @@ int take_number(const char **cursor)
     return digits && digits <= 9 ? number : -1;
 }
 
-const char *digest(Strings parts)
+/* FNV-1a, over each part and its NUL. */
+uint64_t hash_of(Strings parts)
 {
-    uint64_t hash = 0xcbf29ce484222325; /* FNV-1a, over each part and its NUL */
+    uint64_t hash = 0xcbf29ce484222325;
     EACH (part, parts) {
         const char *c = *part;
         do
             hash = (hash ^ (unsigned char)*c) * 0x100000001b3;
         while (*c++);
     }
+    return hash;
+}
+
+const char *digest(Strings parts)
+{
+    uint64_t hash = hash_of(parts);
     char *hex = allocate(17);
     for (int i = 0; i < 16; i++, hash >>= 4)
         hex[i] = "0123456789abcdef"[hash & 15];

@@ -4,6 +4,7 @@
 #include "shim/base/memory.h"
 
 #include <stdarg.h>
+#include <stdint.h>
 #include <string.h>
 
 #define PRINTF(at) __attribute__((format(printf, at, (at) + 1)))
@@ -46,6 +47,7 @@ bool only_holds(const char *text, const char *characters);
 bool matches_any(const char *text, const char *patterns);
 /* Reads up to nine digits and moves past them; -1 when there are none, or more. */
 int take_number(const char **cursor);
+uint64_t hash_of(Strings parts);
 /* Sixteen hex digits. It names cache entries and spots damage; it is not for secrets. */
 const char *digest(Strings parts);
 

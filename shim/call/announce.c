@@ -3,6 +3,7 @@
 #include "shim/base/journal.h"
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
+#include "shim/base/set.h"
 #include "shim/call/process.h"
 #include "shim/call/told.h"
 #include "shim/system/build.h"
@@ -86,14 +87,14 @@ static void tell(const Settings *settings, bool may_print, const char *subject,
         if (entry->level == NOTICE)
             PUSH(notices, text_of(entry));
     }
-    Strings fresh = deliver(notices, settings, may_print);
+    Set fresh = set_of(deliver(notices, settings, may_print));
     const char *log = settings_value(settings, KEY_LOG), *lines = join(verbose, "");
     if (same(log, "none"))
         write_all(STDERR_FILENO, lines, strlen(lines));
     else if (verbose.count && !append_to(log, O_CREAT, verbose))
         say("cannot write the log %s: %s", log, strerror(errno));
     for (size_t i = 0; i < notices.count; i++)
-        if (i + changes >= notices.count || strings_have(fresh, notices.at[i]))
+        if (i + changes >= notices.count || set_has(&fresh, notices.at[i]))
             strings_extend(&journal, split(notices.at[i] + strlen(MESSAGE_PREFIX), "\n"));
     journal_append(subject, journal);
 }

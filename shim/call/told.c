@@ -2,6 +2,7 @@
 
 #include "shim/base/file.h"
 #include "shim/base/path.h"
+#include "shim/base/set.h"
 #include "shim/base/state.h"
 #include "shim/context/variables.h"
 #include "shim/system/build.h"
@@ -74,17 +75,18 @@ Strings told_first_time(Strings texts)
     File record;
     if (lock < 0 || !file_read(path, LARGEST_RECORD, &record)) {
         close(lock);
-        return texts;
+        return set_of(texts).items;
     }
     if (!record.size)
         sweep(path_parent(path));
-    Strings known = entries_in(record), fresh = {0};
-    EACH (entry, known)
-        ++*entry;
+    Strings entries = entries_in(record), fresh = {0};
+    Set known = {0};
+    EACH (entry, entries)
+        set_add(&known, *entry + 1);
     Text added = {0};
     char mark = run && !has_stream_of_run() ? WAITING : SHOWN;
     EACH (text, texts)
-        if (!strings_have(known, *text)) {
+        if (set_add(&known, *text)) {
             PUSH(fresh, *text);
             PUSH(added, mark);
             text_add(&added, *text, strlen(*text) + 1);

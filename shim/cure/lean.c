@@ -2,9 +2,8 @@
 
 #include "shim/base/file.h"
 #include "shim/base/path.h"
+#include "shim/base/set.h"
 #include "shim/cure/scan.h"
-
-#include <search.h>
 
 enum { LARGEST_SOURCE = 16 * MIB };
 
@@ -45,11 +44,6 @@ static const Cut cuts[] = {
 };
 
 typedef struct {
-    void *tree;
-    Strings items; /* in the order of adding */
-} Set;
-
-typedef struct {
     Strings folders; /* in which includes are looked for */
     Strings unread;  /* those of the toolkit and of Python, which know nothing of PyTorch */
     const char *pytorch;
@@ -59,22 +53,6 @@ typedef struct {
     Strings dropped;              /* paths */
     const char *why_whole;
 } Survey;
-
-static int compare(const void *a, const void *b)
-{
-    return strcmp(a, b);
-}
-
-static bool set_has(const Set *set, const char *item)
-{
-    return tfind(item, &set->tree, compare);
-}
-
-static void set_add(Set *set, const char *item)
-{
-    if (!set_has(set, item) && tsearch(item, &set->tree, compare))
-        PUSH(set->items, item);
-}
 
 static const char *first_name_like(const Survey *survey, const char *patterns)
 {
@@ -303,18 +281,9 @@ static Lean survey_source(Survey *survey, const Command *command)
     return survey->why_whole ? (Lean){.why_whole = survey->why_whole} : lean;
 }
 
-static void leave_to_arena(void *item)
-{
-    (void)item;
-}
-
 Lean lean_headers(const Command *command)
 {
     Survey survey = {0};
     find_folders(&survey, command);
-    Lean lean = survey.pytorch ? survey_source(&survey, command) : (Lean){0};
-    Set sets[] = {survey.own_files, survey.pytorch_files, survey.names, survey.operators};
-    for (size_t i = 0; i < LENGTH(sets); i++)
-        tdestroy(sets[i].tree, leave_to_arena);
-    return lean;
+    return survey.pytorch ? survey_source(&survey, command) : (Lean){0};
 }

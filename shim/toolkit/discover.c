@@ -3,6 +3,7 @@
 #include "shim/base/file.h"
 #include "shim/base/path.h"
 #include "shim/base/self.h"
+#include "shim/base/set.h"
 #include "shim/base/state.h"
 #include "shim/toolkit/layout.h"
 
@@ -133,19 +134,6 @@ static void add_folder(Strings *paths, const char *folder)
         strings_extend(paths, path_expand(folder, "*/bin/nvcc"));
 }
 
-/* A set of paths, so that the work grows only in step with the number of toolkits. */
-static bool is_new(const char **seen, size_t slots, const char *path)
-{
-    size_t slot = 0;
-    for (const char *c = path; *c; c++)
-        slot = slot * 31 + (unsigned char)*c;
-    for (slot %= slots; seen[slot]; slot = (slot + 1) % slots)
-        if (same(seen[slot], path))
-            return false;
-    seen[slot] = path;
-    return true;
-}
-
 Toolkits discover_toolkits(Strings search, const char *site_packages)
 {
     Strings paths = {0};
@@ -160,11 +148,10 @@ Toolkits discover_toolkits(Strings search, const char *site_packages)
         add_folder(&paths, fetched);
 
     Toolkits toolkits = {0};
-    size_t slots = 2 * paths.count + 1;
-    const char **seen = (const char **)allocate(slots * sizeof *seen);
+    Set seen = {0};
     EACH (path, paths) {
         const char *nvcc = discover_nvcc_at(*path);
-        if (nvcc && is_new(seen, slots, nvcc))
+        if (nvcc && set_add(&seen, nvcc))
             PUSH(toolkits, toolkit_inspect(nvcc));
     }
     return toolkits;

@@ -101,6 +101,11 @@ def test_a_fix_names_the_command_in_full_where_it_is_not_on_path(machine, pip):
     assert f"fix:     {machine.door}/bin/nvcc-shim fetch 12.4" in said
 
 
+def test_a_flag_that_is_removed_three_times_is_told_once(machine, pip):
+    said = machine.nvcc("-g", "-O2", "-g", "-g", "-c", "a.cu", NVCC_SHIM_REMOVE="-g").stderr
+    assert said.count("dropped -g") == 1
+
+
 @pytest.mark.native  # qemu tells a process a false start time of its own
 def test_run_says_that_native_finds_no_gpu(machine, pip):
     said = machine.shim("run", "nvcc", "-c", "a.cu", NVCC_SHIM_ARCH="native").stderr

@@ -6,6 +6,7 @@
 #include "shim/base/file.h"
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
+#include "shim/base/set.h"
 #include "shim/base/state.h"
 #include "shim/fetch/platform.h"
 #include "shim/pytorch/torch.h"
@@ -80,6 +81,19 @@ static void three_ways_to_split_words(void)
     EXPECT(words_by(words_of_options_file, (Version){13, 0}, "\"open"), NULL);
     Strings words = {0};
     EXPECT(words_of_setting(text, &words) ? join(words, "|") : NULL, "a=b c|d e|f g|");
+}
+
+static void a_set_keeps_each_item_once_and_in_order(void)
+{
+    Set set = {0};
+    Strings numbers = {0};
+    for (unsigned i = 0; i < 1000; i++) {
+        PUSH(numbers, decimal(i));
+        set_add(&set, decimal(i));
+        set_add(&set, decimal(i / 2));
+    }
+    EXPECT(join(set.items, " "), join(numbers, " "));
+    EXPECT(set_has(&set, "999") && !set_has(&set, "1000") ? "yes" : "no", "yes");
 }
 
 static void older_releases_split_otherwise(void)
@@ -258,6 +272,7 @@ static const struct {
     TEST(cuda_versions),
     TEST(arch_lists),
     TEST(three_ways_to_split_words),
+    TEST(a_set_keeps_each_item_once_and_in_order),
     TEST(older_releases_split_otherwise),
     TEST(paths),
     TEST(jetson_has_its_own_archives_before_cuda_13),
