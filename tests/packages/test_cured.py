@@ -10,6 +10,7 @@ NEWEST_TORCH = "2.16.0"
 PACKAGES = [
     ("neural-renderer-pytorch==1.1.3", NEW_TORCH, {"dispatch-type", "pytorch-macros"}),
     ("dcnv2==0.4", NEW_TORCH, {"th-headers"}),
+    ("torch-points-kernels==0.7.0", NEW_TORCH, {"standard-include"}),
     ("chamferdist==1.0.3", NEWEST_TORCH, {"standard"}),
     ("spatial-correlation-sampler==0.5.0", NEWEST_TORCH, {"standard"}),
 ]
@@ -29,6 +30,7 @@ def test_it_is_cured_and_loads(real, requirement, torch, cures):
     real.install("12.6")
     venv = real.torch_venv(torch)
     real.env |= {"PIP_NO_BINARY": ":all:", "FORCE_CUDA": 1}
+    real.env["FORCE_ONLY_CPU"] = int(requirement.startswith("torch-points"))  # where its fault is
     # dcnv2 leaves out its CUDA sources unless PyTorch sees a GPU.
     write(real.root / "gpu/sitecustomize.py", SEE_A_GPU)
     if requirement.startswith("dcnv2"):
