@@ -217,6 +217,16 @@ static const char *list_obstacle(const Exam *exam, const Torch *torch)
                : "with no GPU, PyTorch needs " ARCH_LIST_VARIABLE;
 }
 
+static bool links_runtime(const char *root, const Toolkit *toolkit)
+{
+    Strings folders = split(variable("LIBRARY_PATH"), ":");
+    strings_extend(&folders, STRINGS(path_join(root, "lib64"), path_join(root, "lib")));
+    EACH (folder, folders)
+        if (path_exists(path_join(*folder, "libcudart.so")))
+            return true;
+    return toolkit->layout->in_system_folders;
+}
+
 static const char *path_obstacle(const Exam *exam, const char *first)
 {
     const Torch *torch = exam_cuda_torch(exam);
@@ -232,6 +242,8 @@ static const char *path_obstacle(const Exam *exam, const char *first)
                             !path_exists(path_join(root, "include/" RUNTIME_HEADER)))
         return format("g++ would not find the headers of CUDA %s in %s",
                       version_text(toolkit->version), root);
+    if (!is_door(root) && !links_runtime(root, toolkit))
+        return format("the linker would not find libcudart.so in %s", root);
     Problem *objection = torch_objection(exam, toolkit, exam->own_cxx.at[0]);
     if (objection)
         return objection->what;

@@ -254,7 +254,10 @@ def working_ways(machine, *words, **how):
 
 def test_each_way_of_building_is_judged_by_itself(machine, healthy):
     assert working_ways(machine) == {"run", "path"}
-    assert working_ways(machine, CUDA_HOME=machine.toolkits / "cuda-12.6") == {"run", "path"}
+    root = machine.toolkits / "cuda-12.6"
+    assert working_ways(machine, CUDA_HOME=root) == {"run"}
+    (root / "lib64/libcudart.so").symlink_to("libcudart.so.12")
+    assert working_ways(machine, CUDA_HOME=root) == {"run", "path"}
     for root in (machine.toolkits / "cuda-13.0", f":{machine.toolkits}/cuda-12.6"):
         assert working_ways(machine, CUDA_HOME=root) == {"run"}
     assert working_ways(machine, CUDA_VISIBLE_DEVICES="") == {"run"}

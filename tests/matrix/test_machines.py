@@ -202,6 +202,25 @@ def test_the_shim_off_path_and_a_colon_in_cuda_home(real, user):
     assert user.said.count("this overrides CUDA_HOME=") == 1
 
 
+@pytest.mark.parametrize(
+    ("parts", "error"), [("bin", "No such file or directory"), ("bin include", "find -lcudart")]
+)
+def test_a_cuda_home_that_lacks_the_runtime(real, user, parts, error):
+    user.activate()
+    # A system without /usr/local, where another toolkit could supply what is missing.
+    for name in ("usr/include", "usr/lib", "lib", "lib64"):
+        (real.root / "system" / name).parent.mkdir(parents=True, exist_ok=True)
+        (real.root / "system" / name).symlink_to(f"/{name}")
+    compilers(real, "/usr/bin/", f"--sysroot={real.root}/system")
+    home = real.env["CUDA_HOME"] = real.root / "partial"
+    script(home / "bin/nvcc", f'exec {stored("cuda-12.6")}/bin/nvcc "$@"')
+    if "include" in parts:
+        (home / "include").symlink_to(stored("cuda-12.6") / "targets/x86_64-linux/include")
+    assert ways_of(user.doctor()) == {"run"}
+    assert not user.builds(BUILD, "12.6") and error in user.said, user.said
+    assert user.builds(user.fix_from_log(BUILD), "12.6"), user.said
+
+
 def test_a_link_to_the_shim_in_another_bin(real, user):
     user.activate()
     (real.bin / "nvcc").symlink_to(real.door / "bin/nvcc")
