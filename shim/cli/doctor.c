@@ -1,10 +1,10 @@
 /* `doctor`: prints an exam. */
-#include "shim/doctor/checks.h"
 #include "shim/base/quote.h"
 #include "shim/base/self.h"
 #include "shim/cli/output.h"
 #include "shim/cli/question.h"
 #include "shim/context/variables.h"
+#include "shim/doctor/checks.h"
 
 #include <stdio.h>
 
