@@ -32,7 +32,6 @@ def real(tmp_path, release_door):
 def mirror(tmp_path):
     with Mirror(tmp_path / "mirror") as server:
         yield server
-        server.shutdown()
 
 
 @pytest.fixture

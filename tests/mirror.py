@@ -42,6 +42,10 @@ class Mirror(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
+    def server_close(self):
+        self.shutdown()
+        super().server_close()
+
     def handle_error(self, *_):
         pass  # tests kill clients in the middle of a download
 

@@ -2,6 +2,7 @@
 
 import pytest
 from machine import SITE, write
+from mirror import Mirror
 
 
 @pytest.fixture
@@ -13,16 +14,17 @@ def fetch(real):
     return ["fetch", "--for-build", "--yes", "--torch", venv / SITE / "torch", "12.6"]
 
 
-def test_a_build_gets_a_small_toolkit_by_the_users_own_settings(real, mirror, fetch):
-    for text, wanted in [
-        (f"channel_alias: {mirror.url}/alias", "/alias/conda-forge/"),
-        (f"custom_channels:\n  conda-forge: {mirror.url}/custom/", "/custom/conda-forge/"),
-        (f"mirrored_channels:\n  conda-forge: [{mirror.url}/copy]", "/copy/"),
-        (f"channels: [{mirror.url}/conda-forge]\nproxy_servers: {{http: '{mirror.url}'}}", mirror.url),
-    ]:  # fmt: skip
-        mirror.requests.clear()
-        condarc = write(real.home / ".condarc", text)
-        real.shim(*fetch, status=1, NO_PROXY=None, no_proxy=None)
+def test_a_build_gets_a_small_toolkit_by_the_users_own_settings(real, fetch):
+    for index, (text, wanted) in enumerate([
+        ("channel_alias: URL/alias", "/alias/conda-forge/"),
+        ("custom_channels:\n  conda-forge: URL/custom/", "/custom/conda-forge/"),
+        ("mirrored_channels:\n  conda-forge: [URL/copy]", "/copy/"),
+        ("channels: [URL/conda-forge]\nproxy_servers: {http: 'URL'}", "http://"),
+    ]):  # fmt: skip
+        # A server each, since a client's last request can be read after it has given up.
+        with Mirror(real.root / f"mirror-{index}") as mirror:
+            condarc = write(real.home / ".condarc", text.replace("URL", mirror.url))
+            real.shim(*fetch, status=1, NO_PROXY=None, no_proxy=None)
         assert mirror.requests and all(path.startswith(wanted) for path in mirror.requests)
     write(condarc, "channels: [")
     assert ".condarc is not a valid" in real.shim(*fetch, status=1).stderr
