@@ -9,8 +9,9 @@ enum { LARGEST_SOURCE = 16 * MIB };
 
 /*
  * In these patterns `a::` is a name that is used as a scope, and `torch::a` one that is used with
- * that scope. A part that is missing mostly causes an error. But `torch::a` silently becomes
- * `at::a` where both exist, so every such name of a dropped part must stand here.
+ * that scope, and `a(` one that is called. A part that is missing mostly causes an error. But
+ * `torch::a` silently becomes `at::a` where both exist, so every such name of a dropped part must
+ * stand here.
  */
 #define WANTS_WHOLE                                                                                \
     "PYBIND11_* pybind11 py:: python:: THP* torch::python "                                        \
@@ -22,11 +23,18 @@ enum { LARGEST_SOURCE = 16 * MIB };
 #define WANTS_DISPATCHER                                                                           \
     "TORCH_LIBRARY* TORCH_FN TORCH_SELECTIVE_* Library CppFunction Dispatcher RegisterOperators "  \
     "*OperatorHandle *Schema class_ torch::schema torch::dispatch"
+#define WANTS_VALUES                                                                               \
+    "IValue* List Dict *ListRef *TypePtr namedinference indexing TensorIndex index( index_out "    \
+    "*index_put* cat cat_out"
+
+/* The interpreter's values, whose templates take half of what is left. */
+#define VALUES "ATen/core/ivalue.h"
 
 typedef struct {
     const char *header, *parts;
     const char *kept_by; /* names that keep these parts */
     const char *instead; /* cheap headers that they bring, and that stay */
+    bool leads_to_values;
 } Cut;
 
 #define OPERATORS "ATen/ops/"
@@ -41,6 +49,13 @@ static const Cut cuts[] = {
     {API "torch/types.h", "torch/library.h ATen/core/dispatch/Dispatcher.h", WANTS_DISPATCHER},
     {"ATen/Functions.h", OPERATORS "*", ""},
     {"ATen/NativeFunctions.h", OPERATORS "*", "native"},
+    {"ATen/ATen.h", VALUES " ATen/core/jit_type.h ATen/TensorIndexing.h", WANTS_VALUES,
+     "ATen/ExpandUtils.h c10/core/Event.h c10/core/StreamGuard.h c10/util/Logging.h "
+     "c10/util/hash.h condition_variable sstream unordered_set",
+     .leads_to_values = true},
+    {"ATen/DeviceGuard.h", "ATen/core/IListRef.h", WANTS_VALUES, .leads_to_values = true},
+    {"torch/csrc/autograd/variable.h", "ATen/NamedTensorUtils.h", WANTS_VALUES,
+     .leads_to_values = true},
 };
 
 typedef struct {
@@ -50,8 +65,10 @@ typedef struct {
     Set own_files, pytorch_files; /* which grow while they are read */
     Set names;                    /* in the source and its own headers */
     Set operators;                /* that these, or the kept headers of PyTorch, may call */
+    Set natives;                  /* the same in at::native, which only the latter do */
     Strings dropped;              /* paths */
     const char *why_whole;
+    bool keeps_values;
 } Survey;
 
 static const char *first_name_like(const Survey *survey, const char *patterns)
@@ -63,16 +80,16 @@ static const char *first_name_like(const Survey *survey, const char *patterns)
 }
 
 /* ops/add.h also declares add_ and add_out, and ops/and.h declares __and__ and __iand__. */
-static void add_operators(Survey *survey, const char *name)
+static void add_operators(Set *operators, const char *name)
 {
     if (after_prefix(name, "__")) {
         name += 2;
         if (*name == 'i')
-            set_add(&survey->operators, slice(name + 1, strcspn(name + 1, "_")));
+            set_add(operators, slice(name + 1, strcspn(name + 1, "_")));
     }
     for (const char *end = strchr(name, '_'); end; end = strchr(end + 1, '_'))
-        set_add(&survey->operators, slice(name, (size_t)(end - name)));
-    set_add(&survey->operators, name);
+        set_add(operators, slice(name, (size_t)(end - name)));
+    set_add(operators, name);
 }
 
 /* NULL for a header that is not to be read. `beside` is where a quoted name is looked for first. */
@@ -132,10 +149,12 @@ static void read_own(Survey *survey, const char *path, const char *text)
             continue;
         const char *name = slice(found.start, found.size), *scope = scope_of(&found);
         if (!set_has(&survey->names, name))
-            add_operators(survey, name);
+            add_operators(&survey->operators, name);
         set_add(&survey->names, name);
         if (*scope)
             set_add(&survey->names, CONCAT(scope, "::"));
+        if (text[strspn(text, " ")] == '(')
+            set_add(&survey->names, CONCAT(name, "("));
         if (same(scope, "torch"))
             set_add(&survey->names, CONCAT("torch::", name));
     }
@@ -149,7 +168,8 @@ static const char *name_in_pytorch(const Survey *survey, const char *path)
 static const Cut *cut_for(const Survey *survey, const char *path)
 {
     for (const Cut *cut = cuts; cut < cuts + LENGTH(cuts); cut++)
-        if (same(name_in_pytorch(survey, path), cut->header))
+        if (same(name_in_pytorch(survey, path), cut->header) &&
+            !(cut->leads_to_values && survey->keeps_values))
             return first_name_like(survey, cut->kept_by) ? NULL : cut;
     return NULL;
 }
@@ -166,6 +186,7 @@ static void read_kept(Survey *survey, const char *path)
 {
     const Cut *cut = cut_for(survey, path);
     const char *text = text_of(survey, path);
+    bool is_native = after_prefix(name_in_pytorch(survey, path), "ATen/native/");
     Strings instead = split(cut ? cut->instead : NULL, " ");
     EACH (name, instead)
         add_file(survey, find_header(survey, *name, NULL));
@@ -175,8 +196,10 @@ static void read_kept(Survey *survey, const char *path)
             PUSH(survey->dropped, included_by(survey, &found, path));
         else if (!part)
             add_file(survey, included_by(survey, &found, path));
-        if (found.scope && matches_any(scope_of(&found), "at torch native symint"))
-            add_operators(survey, slice(found.start, found.size));
+        if (found.scope && matches_any(scope_of(&found), "at torch symint"))
+            add_operators(&survey->operators, slice(found.start, found.size));
+        if (found.scope ? same(scope_of(&found), "native") : is_native && found.kind == FOUND_NAME)
+            add_operators(&survey->natives, slice(found.start, found.size));
     }
 }
 
@@ -197,8 +220,9 @@ static bool is_called(const Survey *survey, const char *part)
     const char *name = after_prefix(part, OPERATORS);
     if (!name || !ends_with(name, ".h"))
         return false;
-    size_t suffix = strlen(ends_with(name, "_native.h") ? "_native.h" : ".h");
-    return set_has(&survey->operators, slice(name, strlen(name) - suffix));
+    bool is_native = ends_with(name, "_native.h");
+    return set_has(is_native ? &survey->natives : &survey->operators,
+                   slice(name, strlen(name) - strlen(is_native ? "_native.h" : ".h")));
 }
 
 static const char *lean_text(const Survey *survey, const Cut *cut, const char *text)
@@ -219,7 +243,9 @@ static const char *lean_text(const Survey *survey, const Cut *cut, const char *t
         copied = text + (*text == '>');
     }
     text_append(&lean, copied);
-    return text_string(lean);
+    /* DeviceGuard.h needs its list for one overload, which took the plain kind before 1.13. */
+    return cut->leads_to_values ? replace_all(text_string(lean), "(ITensorListRef ", "(TensorList ")
+                                : text_string(lean);
 }
 
 static void find_folders(Survey *survey, const Command *command)
@@ -268,6 +294,10 @@ static Lean survey_source(Survey *survey, const Command *command)
     size_t kept = 0;
     while (kept < files->count)
         read_kept(survey, files->at[kept++]);
+    /* With only some of their types complete, x.index({mask}) would silently change overloads. */
+    if (!survey->keeps_values &&
+        set_has(&survey->pytorch_files, path_join(survey->pytorch, VALUES)))
+        return (Lean){.why_whole = "it includes " VALUES};
     for (size_t i = 0; i < kept; i++) {
         const Cut *cut = cut_for(survey, files->at[i]);
         if (cut)
@@ -281,9 +311,15 @@ static Lean survey_source(Survey *survey, const Command *command)
     return survey->why_whole ? (Lean){.why_whole = survey->why_whole} : lean;
 }
 
-Lean lean_headers(const Command *command)
+static Lean lean_with(const Command *command, bool keeps_values)
 {
-    Survey survey = {0};
+    Survey survey = {.keeps_values = keeps_values};
     find_folders(&survey, command);
     return survey.pytorch ? survey_source(&survey, command) : (Lean){0};
+}
+
+Lean lean_headers(const Command *command)
+{
+    Lean leanest = lean_with(command, false);
+    return leanest.why_whole ? lean_with(command, true) : leanest;
 }

@@ -10,6 +10,7 @@ from machine import HALF_MACROS, write
 
 API = "torch/csrc/api/include"
 OPERATORS = ["add", "and", "empty", "empty_like", "var", "zeros"]
+ATEN = ["DeviceGuard", "Functions", "NativeFunctions", "TensorIndexing", "Uses", "core/ivalue"]
 EXTENSION = "#include <torch/extension.h>\n"
 
 
@@ -27,8 +28,12 @@ HEADERS = {
     f"{API}/torch/types.h": includes("ATen/ATen.h", "torch/library.h"),
     f"{API}/torch/python.h": "#define TORCH_BINDS 1\n",
     "torch/library.h": "#define TORCH_LIBRARY(a, b)\n",
-    "ATen/ATen.h": includes("ATen/Functions.h", "ATen/NativeFunctions.h", "ATen/Uses.h"),
-    "ATen/Uses.h": "Tensor add(); inline Tensor f() { return at::empty(); }\n",
+    "ATen/ATen.h": includes(*[f"ATen/{name}.h" for name in ATEN]),
+    "ATen/Uses.h": "Tensor add(); inline Tensor f() { return at::empty(native::zeros()); }\n",
+    "ATen/DeviceGuard.h": includes("ATen/core/IListRef.h") + "device_of(ITensorListRef t);\n",
+    "ATen/core/IListRef.h": includes("ATen/core/ivalue.h"),
+    "ATen/core/ivalue.h": "#define TORCH_FORALL_TAGS\n",
+    "ATen/native/Inside.h": "namespace at::native { inline Tensor g() { return add(); } }\n",
     "ATen/Functions.h": includes(*[f"ATen/ops/{name}.h" for name in OPERATORS])
     + "inline Tensor var(Tensor t, int dim) { return at::var(t, {dim}); }\n",
     "ATen/NativeFunctions.h": includes(*[f"ATen/ops/{name}_native.h" for name in OPERATORS]),
@@ -74,7 +79,10 @@ def test_only_known_parts_go_and_the_change_is_told(machine, words):
     kept = ["ATen/Parallel", "torch/types", "torch/version", "torch/new"]
     assert listed(folder / API / "torch/all.h") == kept
     assert listed(folder / API / "torch/types.h") == ["ATen/ATen"]
-    assert listed(folder / "ATen/NativeFunctions.h") == ["empty_native", "var_native"]
+    assert listed(folder / "ATen/NativeFunctions.h") == ["zeros_native"]
+    assert "#include <ATen/Uses.h>" in (folder / "ATen/ATen.h").read_text()
+    assert not {"ATen/TensorIndexing", "ATen/core/ivalue"} & set(listed(folder / "ATen/ATen.h"))
+    assert (folder / "ATen/DeviceGuard.h").read_text().strip() == "device_of(TensorList t);"
     lines = filter(None, (folder / "ATen/Functions.h").read_text().splitlines())
     assert list(lines) == HEADERS["ATen/Functions.h"].splitlines()[2::2]
 
@@ -117,6 +125,29 @@ def test_other_big_headers_and_files_saved_on_windows(machine, words, header):
 def test_a_name_keeps_its_part(machine, words, code, whole):
     folder = compiled(machine, words, EXTENSION + code)
     assert (folder / "torch/extension.h").exists() and not (folder / whole).exists()
+
+
+@pytest.mark.parametrize(
+    ("code", "stay"),
+    [
+        ("x.index ({mask});", True),
+        ("x.index_put_({mask}, 0);", True),
+        ("at::cat({a, b});", True),
+        ("c10::List<int> list;", True),
+        ("#include <ATen/core/IListRef.h>", True),
+        ("#ifdef TORCH_FORALL_TAGS\n#endif", True),
+        ("int index = 0; x[index] = device_of(y);", False),
+    ],
+)
+def test_the_interpreters_values_stay_or_go_as_one(machine, words, code, stay):
+    folder = compiled(machine, words, EXTENSION + code)
+    assert (folder / "ATen/Functions.h").exists()
+    assert (folder / "ATen/ATen.h").exists() == (folder / "ATen/DeviceGuard.h").exists() != stay
+
+
+def test_a_native_header_keeps_what_it_calls_without_a_scope(machine, words):
+    folder = compiled(machine, words, EXTENSION + "#include <ATen/native/Inside.h>\n")
+    assert listed(folder / "ATen/NativeFunctions.h") == ["add_native", "zeros_native"]
 
 
 @pytest.mark.parametrize(

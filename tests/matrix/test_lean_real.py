@@ -19,6 +19,7 @@ HOST = """\
 extern "C" void show()
 {
     // Each of these has a near miss that compiles too: at::ones, and var(self, bool unbiased).
+    c10::OptionalDeviceGuard guard(at::device_of({at::ones({1}), at::ones({2})}));
     bool tracks = torch::ones({1}, torch::requires_grad()).requires_grad();
     int dimensions = at::var(torch::ones({2, 3}), 1).dim();
 #if TORCH_VERSION_MAJOR == 2 && defined(PY_VERSION_HEX)
@@ -43,7 +44,7 @@ def test_a_lean_object_means_the_same(real, venv):
     real.nvcc(*words, NVCC_SHIM_HEADERS="lean")
     inputs = (real.work / "a.d").read_text()
     assert "scale.h" in inputs and "ops/mul.h" in inputs and "/lean/" in inputs
-    assert "pybind11.h" not in inputs and "ops/conv2d.h" not in inputs
+    assert not any(name in inputs for name in ("pybind11.h", "ops/conv2d.h", "ivalue.h"))
     assert images(real.work / "a.o") == {"sm_80", "compute_80"}
 
     libraries = [f"-L{venv / SITE}/torch/lib", "-ltorch_cpu", "-lc10"]
@@ -53,16 +54,23 @@ def test_a_lean_object_means_the_same(real, venv):
 
 
 @pytest.mark.parametrize(
-    ("version", "cuda", "standard"), [(OLD_TORCH, "11.8", 14), ("2.16.0", "13.0", 20)]
+    ("version", "cuda", "standard", "source", "has_values"),
+    [
+        (OLD_TORCH, "11.8", 14, HOST, False),
+        ("2.16.0", "13.0", 20, HOST, True),
+        ("2.16.0", "13.0", 20, "#include <ATen/ATen.h>\n" + SCALE, False),
+    ],
+    ids=["oldest", "newest", "newest-aten"],
 )
-def test_other_releases_of_pytorch_compile_lean(real, version, cuda, standard):
+def test_other_releases_of_pytorch_compile_lean(real, version, cuda, standard, source, has_values):
     """Only as C++, which takes a third of the time."""
     toolkit = real.toolkit(cuda, real.root / "fake")
-    write(real.work / "a.cu", HOST)
+    write(real.work / "a.cu", source)
     write(real.work / "scale.h", SCALE)
     call = real.compile(
         "-c", "a.cu", *flags(version), NVCC_SHIM_HEADERS="lean", NVCC_SHIM_CUDA=toolkit
     )
     folders = [word for word in call.args if word.startswith("-I")]
     assert "/lean/" in folders[0]
-    real.run("g++", "-fsyntax-only", f"-std=c++{standard}", *folders, "-x", "c++", "a.cu")
+    real.run("g++", "-fsyntax-only", "-MD", f"-std=c++{standard}", *folders, "-x", "c++", "a.cu")
+    assert ("ivalue.h" in (real.work / "a.d").read_text()) == has_values
