@@ -2,5 +2,6 @@
 #pragma once
 
 #define EMBED(name, path)                                                                          \
-    __asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection");        \
+    __asm__(".pushsection .rodata\n.globl " #name "\n" #name ": .incbin \"" path                   \
+            "\"\n.byte 0\n.popsection");                                                           \
     extern const char name[] __attribute__((visibility("hidden")))

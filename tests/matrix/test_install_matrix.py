@@ -47,7 +47,8 @@ def test_a_wheel_built_from_the_sdist_with_the_systems_libraries(real):
     source = checkout(real)
     build = [stored("tools") / "bin/pyproject-build", "--no-isolation", source]
     variables = {"TMPDIR": awkward_temporary_folder(real), "NVCC_SHIM_LIBRARY_DOWNLOAD": "never"}
-    real.run(*build, seconds=600, CFLAGS="-O0", **variables)
+    # Distributions build their packages with -flto.
+    real.run(*build, seconds=600, CFLAGS="-O0 -flto=auto", **variables)
     (wheel,) = source.glob("dist/*.whl")
     assert re.fullmatch(r"nvcc_shim-.*-py3-none-manylinux_2_\d\d_\w+\.whl", wheel.name)
     assert not [name for name in zipfile.ZipFile(wheel).namelist() if "__pycache__" in name]
