@@ -31,7 +31,7 @@ static bool is_readable(const struct stat *status, size_t limit)
     return (size_t)status->st_size <= limit || fail_with(EFBIG);
 }
 
-static bool read_open_file(int descriptor, size_t limit, File *file)
+bool file_read_open(int descriptor, size_t limit, File *file)
 {
     /* Trust rests on the status, so it must be that of the very file that is read. */
     if (fstat(descriptor, &file->status) != 0 || !is_readable(&file->status, limit))
@@ -53,7 +53,7 @@ bool file_read(const char *path, size_t limit, File *file)
     int descriptor = open_to_read(path);
     if (descriptor < 0)
         return false;
-    bool is_read = read_open_file(descriptor, limit, file);
+    bool is_read = file_read_open(descriptor, limit, file);
     int error = errno;
     close(descriptor);
     return is_read || fail_with(error);
@@ -65,22 +65,24 @@ const char *file_text(const char *path, size_t limit)
     return file_read(path, limit, &file) ? file.text : NULL;
 }
 
-File file_head(const char *path, size_t size)
+ssize_t file_head_into(const char *path, char *bytes, size_t size)
 {
-    File file = {0};
     int descriptor = open_to_read(path);
     if (descriptor < 0)
-        return file;
+        return -1;
+    ssize_t got = read(descriptor, bytes, size);
+    close(descriptor);
+    return got;
+}
+
+File file_head(const char *path, size_t size)
+{
     /* Copying out of the stack touches fewer pages than an allocation for each read. */
     char usual[4 * KIB];
     char *bytes = size <= sizeof usual ? usual : allocate(size + 1);
-    ssize_t got = read(descriptor, bytes, size);
-    close(descriptor);
-    if (got >= 0) {
-        file.size = (size_t)got;
-        file.text = bytes == usual ? slice(bytes, file.size) : bytes;
-    }
-    return file;
+    ssize_t got = file_head_into(path, bytes, size);
+    return got < 0 ? (File){0}
+                   : (File){bytes == usual ? slice(bytes, (size_t)got) : bytes, (size_t)got};
 }
 
 const char *file_error(size_t limit)

@@ -4,6 +4,7 @@
 #include "shim/base/text.h"
 
 #include <sys/stat.h>
+#include <sys/types.h>
 
 enum { KIB = 1024, MIB = 1024 * KIB };
 
@@ -15,10 +16,14 @@ typedef struct {
 
 /* Reads a regular file. errno is EFBIG past `limit` bytes, and ESPIPE for any other kind. */
 bool file_read(const char *path, size_t limit, File *file);
+/* The same from a descriptor, which is left at the file's end. */
+bool file_read_open(int descriptor, size_t limit, File *file);
 /* The same, for the text alone; NULL on failure. */
 const char *file_text(const char *path, size_t limit);
 /* Up to `size` first bytes by a single read, which suits /proc too. `text` is NULL on failure. */
 File file_head(const char *path, size_t size);
+/* The same for bytes that need not be kept. Returns their number, or -1. */
+ssize_t file_head_into(const char *path, char *bytes, size_t size);
 /* Why file_read failed, in words. */
 const char *file_error(size_t limit);
 /* Changes whenever the file does; "-" when there is none. */

@@ -65,11 +65,11 @@ const char *own_cures(void)
 
 ProgramKind program_kind(const char *path)
 {
-    File head = file_head(path, 4 * (size_t)KIB);
-    if (!head.text || !after_prefix(head.text, ELFMAG))
+    char head[4 * KIB];
+    ssize_t size = file_head_into(path, head, sizeof head);
+    if (size < SELFMAG || memcmp(head, ELFMAG, SELFMAG) != 0)
         return PROGRAM_SCRIPT;
-    return memmem(head.text, head.size, mark.name, sizeof mark.name) ? PROGRAM_SHIM
-                                                                     : PROGRAM_BINARY;
+    return memmem(head, (size_t)size, mark.name, sizeof mark.name) ? PROGRAM_SHIM : PROGRAM_BINARY;
 }
 
 bool is_compiler_cache(const char *path)

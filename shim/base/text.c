@@ -187,7 +187,7 @@ bool matches_any(const char *text, const char *patterns)
         /* Most patterns fail on their first letter. */
         if (isalnum((unsigned char)*patterns) && *patterns != *text)
             continue;
-        if (fnmatch(slice(patterns, (size_t)(end - patterns)), text, 0) == 0)
+        if (fnmatch(strndupa(patterns, (size_t)(end - patterns)), text, 0) == 0)
             return true;
     }
     return false;

@@ -60,12 +60,13 @@ static Strings deliver(Strings notices, const Settings *settings, bool may_print
 {
     if (!notices.count || settings_are(settings, KEY_VERBOSE, "quiet"))
         return notices;
-    if (told_by_run())
-        return told_first_time(notices);
+    const char *run = told_living_run();
+    if (told_by_run(run))
+        return told_first_time(run, notices);
     bool to_terminal = is_hidden() && append_to("/dev/tty", 0, (Strings){0});
     if (!may_print && !to_terminal)
         return notices;
-    Strings fresh = told_first_time(notices);
+    Strings fresh = told_first_time(run, notices);
     if (to_terminal)
         append_to("/dev/tty", 0, fresh);
     const char *text = join(fresh, "");

@@ -74,7 +74,10 @@ Problem *agree_with_folders(Call *call)
 {
     const Context *context = &call->context;
     const Toolkit *toolkit = context->selection.toolkit;
-    CudaFolders folders = cuda_folders_named(call->command, context->door);
+    /* Settings may have added or removed one, and the selected release may read one otherwise. */
+    CudaFolders folders = call->command->edited || call->command->depends_on_dialect
+                              ? cuda_folders_named(call->command, context->door)
+                              : context->folders;
     bool own_comes_first[2] = {false};
     EACH (folder, folders) {
         Problem *problem = folder->is_door ? door_check(context->door, toolkit) : NULL;

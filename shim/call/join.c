@@ -51,8 +51,11 @@ static Problem *on_compile(const Call *call)
     }
     if (!uses_door && !uses_view)
         return NULL;
-    Problem *problem =
-        uses_door ? door_enter(context->door, toolkit, context_lender(context)) : NULL;
+    Problem *problem = NULL;
+    if (uses_door && hold_is_ours(context->door))
+        problem = door_check(context->door, toolkit);
+    else if (uses_door)
+        problem = door_enter(context->door, toolkit, context_lender(context));
     Kept kept = {folder_to_record(call), context->door, toolkit->version};
     if (!kept.build)
         return problem;

@@ -26,7 +26,7 @@ static const char *own_stream(void)
 }
 
 /* A cache's server outlives the run that started it, and keeps its variables. */
-static const char *living_run(void)
+const char *told_living_run(void)
 {
     const char *id = after_marker(variable(RUN_VARIABLE), ",");
     return id && !strchr(id, '/') && process_life(id) == LIFE_RUNNING ? id : NULL;
@@ -37,9 +37,9 @@ static bool has_stream_of_run(void)
     return variable(RUN_VARIABLE) && after_prefix(variable(RUN_VARIABLE), own_stream());
 }
 
-bool told_by_run(void)
+bool told_by_run(const char *run)
 {
-    return !has_stream_of_run() && living_run();
+    return run && !has_stream_of_run();
 }
 
 /* `id` is that of the living run, if there is one. */
@@ -68,12 +68,12 @@ static void sweep(const char *folder)
             unlink(path_join(folder, *name));
 }
 
-Strings told_first_time(Strings texts)
+Strings told_first_time(const char *run, Strings texts)
 {
-    const char *run = living_run(), *path = texts.count ? record_path(run) : NULL;
+    const char *path = record_path(run);
     int lock = path ? lock_file(path, true) : -1;
     File record;
-    if (lock < 0 || !file_read(path, LARGEST_RECORD, &record)) {
+    if (lock < 0 || !file_read_open(lock, LARGEST_RECORD, &record)) {
         close(lock);
         return set_of(texts).items;
     }
@@ -84,14 +84,14 @@ Strings told_first_time(Strings texts)
     EACH (entry, entries)
         set_add(&known, *entry + 1);
     Text added = {0};
-    char mark = run && !has_stream_of_run() ? WAITING : SHOWN;
+    char mark = told_by_run(run) ? WAITING : SHOWN;
     EACH (text, texts)
         if (set_add(&known, *text)) {
             PUSH(fresh, *text);
             PUSH(added, mark);
             text_add(&added, *text, strlen(*text) + 1);
         }
-    if (record.size + added.count <= LARGEST_RECORD && lseek(lock, 0, SEEK_END) >= 0)
+    if (record.size + added.count <= LARGEST_RECORD)
         write_all(lock, added.at, added.count);
     close(lock);
     return fresh;
@@ -105,7 +105,7 @@ void told_begin_run(void)
 
 Strings told_end_run(void)
 {
-    const char *run = living_run(), *path = run ? record_path(run) : NULL;
+    const char *run = told_living_run(), *path = run ? record_path(run) : NULL;
     File record;
     Strings waiting = {0}, entries = path && file_read(path, LARGEST_RECORD, &record)
                                          ? entries_in(record)

@@ -3,10 +3,12 @@
 
 #include "shim/base/text.h"
 
-/* Whether a `run` above this call will print its notices, since this stderr may be hidden. */
-bool told_by_run(void);
+/* The `run` above this call, or NULL. */
+const char *told_living_run(void);
+/* Whether it will print the notices, since this stderr may be hidden. */
+bool told_by_run(const char *run);
 /* Those of `texts` that this build has not had yet, which it now has. */
-Strings told_first_time(Strings texts);
+Strings told_first_time(const char *run, Strings texts);
 
 /* Makes this process the `run` of all that it starts. */
 void told_begin_run(void);

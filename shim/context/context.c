@@ -98,13 +98,16 @@ static void keep_wrapper(Selection *selection)
         selection->program = entries.at->program;
 }
 
-static bool must_borrow(const Context *context)
+static bool must_borrow(const Context *context, const Command *command)
 {
-    return context_fits_torch(context) && layout_missing_part(context->selection.toolkit) &&
+    const Toolkit *toolkit = context->selection.toolkit;
+    return context_fits_torch(context) &&
+           (command_has(command, OPTION_COMPILE) ? layout_missing_header(toolkit)
+                                                 : layout_missing_part(toolkit)) &&
            is_folder(path_join(torch_site(context->torch), "nvidia"));
 }
 
-static Problem *settle_route(Context *context)
+static Problem *settle_route(Context *context, const Command *command)
 {
     Selection *selection = &context->selection;
     bool needs_view = layout_needs_view(selection->toolkit);
@@ -112,7 +115,7 @@ static Problem *settle_route(Context *context)
         selection->program = selection->toolkit->nvcc;
     else
         keep_wrapper(selection);
-    if (context->view || !(needs_view || must_borrow(context)))
+    if (context->view || !(needs_view || must_borrow(context, command)))
         return NULL;
     const char *shown = context->door ? door_view(context->door) : NULL;
     if (shown && same(view_nvcc(shown), selection->toolkit->nvcc) &&
@@ -180,8 +183,9 @@ static Problem *decide(Context *context, Question question)
     note(DECISION, "%s", selection_text(&context->selection));
     if ((problem = settings_apply(&context->settings, toolkit->version)))
         return problem_as("settings", problem);
-    return question.command && question.command->driver == DRIVER_NVCC ? settle_route(context)
-                                                                       : NULL;
+    return question.command && question.command->driver == DRIVER_NVCC
+               ? settle_route(context, question.command)
+               : NULL;
 }
 
 /* The release of which the build needs a download; none when it lacks nothing that one brings. */

@@ -33,7 +33,8 @@ bool door_is_named(const char *door, const char *path)
 {
     for (path = path_absolute(path); *path == '/' && path[1]; path = path_parent(path))
         if (matches_any(path_name(path), "include lib64"))
-            return same(path_parent(path), door) || same_file(path_parent(path), door);
+            return same(path_parent(path), door) ||
+                   (is_door(path_parent(path)) && same_file(path_parent(path), door));
     return false;
 }
 
@@ -139,8 +140,6 @@ static Problem *disturbed(const char *door, const Toolkit *toolkit)
 
 Problem *door_enter(const char *door, const Toolkit *toolkit, const char *site)
 {
-    if (hold_is_ours(door))
-        return door_check(door, toolkit);
     int lock = lock_file(path_join(door, "door.lock"), true);
     Problem *problem = door_check(door, toolkit);
     if (!problem && hold_was_disturbed(door))

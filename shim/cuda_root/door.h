@@ -17,9 +17,7 @@ bool door_is_named(const char *door, const char *path);
 
 /* Moves it, unless a build is using it. A setup.py that asks then holds it. `site` may be NULL. */
 Problem *door_show(const char *door, const Toolkit *toolkit, const char *site);
-/*
- * For a call that uses its folders: the build then holds it. Refuses when it shows another release.
- */
+/* A build's first use of its folders, which takes a hold. Refuses when it shows another release. */
 Problem *door_enter(const char *door, const Toolkit *toolkit, const char *site);
 /* That refusal alone, which changes nothing. */
 Problem *door_check(const char *door, const Toolkit *toolkit);

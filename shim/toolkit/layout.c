@@ -179,12 +179,18 @@ int layout_completeness(const Toolkit *toolkit)
            has_header(toolkit, "cuda_profiler_api.h");
 }
 
-const char *layout_missing_part(const Toolkit *toolkit)
+const char *layout_missing_header(const Toolkit *toolkit)
 {
     Strings needed = split(PYTORCH_NEEDS, " ");
     EACH (header, needed)
         if (!has_header(toolkit, *header))
             return *header;
+    return NULL;
+}
+
+const char *layout_missing_part(const Toolkit *toolkit)
+{
+    const char *header = layout_missing_header(toolkit);
     const char *soname = CONCAT("libcudart.so.", decimal((unsigned)toolkit->version.major));
-    return has_own_runtime(toolkit, soname) ? NULL : soname;
+    return header ? header : has_own_runtime(toolkit, soname) ? NULL : soname;
 }

@@ -33,3 +33,5 @@ Strings layout_tools(const Toolkit *toolkit);
 int layout_completeness(const Toolkit *toolkit);
 /* The first header or library that a PyTorch extension needs and this toolkit lacks, or NULL. */
 const char *layout_missing_part(const Toolkit *toolkit);
+/* The same, of headers alone. */
+const char *layout_missing_header(const Toolkit *toolkit);
