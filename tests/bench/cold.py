@@ -25,7 +25,7 @@ RUN = [HERE.parents[1] / "build/bin/nvcc-shim", "run", "--"]
 PIP = [sys.executable, "-m", "pip"]
 PIP_OPTIONS = ["--no-build-isolation", "--no-deps", "--ignore-requires-python"]
 RECIPE = {"NVCC_SHIM_HEADERS": "lean", "NVCC_SHIM_ARCH": "native", "NVCC_SHIM_CXX_REMOVE": "-g"}
-LARGE_PACKAGE = "pipablepytorch3d==0.7.6"
+LARGE_PACKAGE = "natten==0.14.4"
 DEADLINE = time.monotonic() + float(os.environ.get("BENCH_SECONDS", "inf"))
 SECONDS_TO_PEAK = 80
 
@@ -35,6 +35,7 @@ PACKAGES = {
     "torch-discounted-cumsum==1.1.0": ("torch_discounted_cumsum_cuda", "discounted_cumsum_right_cuda(r(8, 500), r(8))"),
     "torch-linear-assignment==0.0.6": ("_backend", "batch_linear_assignment(r(8, 30, 40))"),
     "gsplat==0.1.11": ("csrc", "compute_cov2d_bounds(500, r(500, 3) + 2 * torch.eye(2).cuda().flatten()[[0, 1, 3]])"),
+    "nerfacc==0.5.3": ("csrc", "inclusive_sum(n.cumsum(0) - n, n, r(1000), False, False)[None]"),
     "chamferdist==1.0.3": ("_C", "knn_points_idx(r(2, 500, 3), r(2, 500, 3), n, n, 4, -1)"),
 }  # fmt: skip
 
@@ -259,7 +260,8 @@ def measure(scratch, sources):
         report(f"memory = {memory}: MAX_JOBS", jobs.strip())
     report_memory("8G", limited.result(), "at most 8")
     report_memory("off", unlimited.result())
-    return all(same) and len(pairs) == len(PACKAGES)
+    built = not limited.result().failed and not unlimited.result().failed
+    return built and all(same) and len(pairs) == len(PACKAGES)
 
 
 def main():
