@@ -1,6 +1,6 @@
 /*
  * headers = lean. PyTorch's big headers are lists of #include lines. A source gets copies of those
- * lists without the parts that it does not name; all else in them is PyTorch's own text.
+ * lists without the parts that it does not name; but for one type, the rest is PyTorch's own text.
  */
 #pragma once
 

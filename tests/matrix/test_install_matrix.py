@@ -47,8 +47,8 @@ def test_a_wheel_built_from_the_sdist_with_the_systems_libraries(real):
     source = checkout(real)
     build = [stored("tools") / "bin/pyproject-build", "--no-isolation", source]
     variables = {"TMPDIR": awkward_temporary_folder(real), "NVCC_SHIM_LIBRARY_DOWNLOAD": "never"}
-    # Distributions build their packages with -flto.
-    real.run(*build, seconds=600, CFLAGS="-O0 -flto=auto", **variables)
+    # Distributions build with -flto, which can part an embedded file from the code that uses it.
+    real.run(*build, seconds=600, CFLAGS="-O0 -flto -flto-partition=1to1", **variables)
     (wheel,) = source.glob("dist/*.whl")
     assert re.fullmatch(r"nvcc_shim-.*-py3-none-manylinux_2_\d\d_\w+\.whl", wheel.name)
     assert not [name for name in zipfile.ZipFile(wheel).namelist() if "__pycache__" in name]
