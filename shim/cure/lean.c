@@ -27,7 +27,7 @@ enum { LARGEST_SOURCE = 16 * MIB };
     "IValue* List Dict *ListRef *TypePtr namedinference indexing TensorIndex index( index_out "    \
     "*index_put* cat cat_out"
 
-/* The interpreter's values, whose templates take half of what is left. */
+/* The interpreter's values, whose templates take a third of what is left. */
 #define VALUES "ATen/core/ivalue.h"
 
 typedef struct {
