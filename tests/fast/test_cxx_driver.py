@@ -91,20 +91,3 @@ def test_an_old_setuptools_compiles_with_cc_which_nvcc_must_not_inherit(machine,
     assert machine.calls()[-1].args == ["-c", "a.cu"]
     output(machine, code, CC="clang++")
     assert machine.calls()[-1].args[:2] == ["-ccbin", "clang++"]
-
-
-@pytest.mark.parametrize(
-    ("memory", "own", "jobs", "threads"),
-    [
-        ("4G", None, "1", "1"),
-        ("100000G", None, None, "4"),
-        ("4G", "7", "7", "4"),
-        ("off", None, None, "4"),
-    ],
-)
-def test_max_jobs_and_threads_fit_the_memory(machine, memory, own, jobs, threads):
-    machine.env |= {"NVCC_SHIM_MEMORY": memory, "MAX_JOBS": own}
-    assert under_run(machine).get("MAX_JOBS") == jobs
-    said = machine.shim("run", "nvcc", "--threads", "4").stderr
-    assert machine.calls()[-1].args == ["--threads", threads]
-    assert ("MAX_JOBS is now 1" in said) == (jobs == "1")

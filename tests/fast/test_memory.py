@@ -1,4 +1,4 @@
-"""What a build may take, by imitated files of /proc and of both kinds of cgroup."""
+"""What a build may take, by imitated files of /proc and of both kinds of cgroup, and its jobs."""
 
 import os
 import re
@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 from machine import ROOT, SANITIZED, write
+from test_whole_build import under_run
 
 UNIT = ROOT / SANITIZED / "bin/unit"
 G = 1 << 30
@@ -107,6 +108,49 @@ def test_the_real_ninja_agrees(count):
     taskset = ["taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[:count]))]
     usage = subprocess.run([*taskset, "ninja", "-h"], capture_output=True, text=True).stderr
     assert int(re.search(r"default=(\d+) on this", usage)[1]) in resources("/", *taskset)[1:]
+
+
+def jobs_and_threads(machine, memory, own_jobs=None):
+    """For a package that asks for --threads 4."""
+    machine.env |= {"NVCC_SHIM_MEMORY": memory, "MAX_JOBS": own_jobs}
+    jobs = under_run(machine).get("MAX_JOBS")
+    said = machine.shim("run", "nvcc", "--threads", "4").stderr
+    assert re.findall(r"MAX_JOBS is now (\d+)", said) == ([] if jobs == own_jobs else [jobs])
+    option, threads = machine.calls()[-1].args
+    assert option == "--threads"
+    return jobs, threads
+
+
+@pytest.fixture
+def building(machine):
+    machine.toolkit("12.6")
+    machine.only_fake_compilers()
+    machine.venv(cuda="12.6", activate=True)
+    return machine
+
+
+@pytest.mark.parametrize(
+    ("memory", "own_jobs", "expected"),
+    [
+        ("512M", None, ("1", "1")),
+        ("4G", None, ("1", "1")),
+        ("6G", None, ("1", "1")),  # two compiles would fit, but not pip and setup.py beside them
+        ("100000G", None, (None, "4")),
+        ("4G", "7", ("7", "4")),
+        ("off", None, (None, "4")),
+    ],
+)
+def test_max_jobs_and_threads_fit_the_memory(building, memory, own_jobs, expected):
+    assert jobs_and_threads(building, memory, own_jobs) == expected
+
+
+def test_a_compile_counts_3g_and_the_installer_1g(building):
+    _, within_quota, most = resources("/")
+    fewer = str(min(most - 1, within_quota))
+    assert jobs_and_threads(building, f"{3 * most}.9G")[0] == fewer
+    assert jobs_and_threads(building, f"{3 * most + 1}G") == (None, "1")
+    assert jobs_and_threads(building, f"{6 * most}.9G") == (None, "1")
+    assert jobs_and_threads(building, f"{6 * most + 1}G") == (None, "2")
 
 
 @pytest.mark.parametrize("value", ["auto", "OFF", "no", "8G", "8 GiB", '"1.5gb"', "512M"])
