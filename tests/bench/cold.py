@@ -25,7 +25,7 @@ RUN = [HERE.parents[1] / "build/bin/nvcc-shim", "run", "--"]
 PIP = [sys.executable, "-m", "pip"]
 PIP_OPTIONS = ["--no-build-isolation", "--no-deps", "--ignore-requires-python"]
 RECIPE = {"NVCC_SHIM_HEADERS": "lean", "NVCC_SHIM_ARCH": "native", "NVCC_SHIM_CXX_REMOVE": "-g"}
-LARGE_PACKAGE = "natten==0.14.4"
+LARGE_PACKAGE = "gsplat==1.3.0"  # many sdists turn ninja off, and so compile one file at a time
 DEADLINE = time.monotonic() + float(os.environ.get("BENCH_SECONDS", "inf"))
 SECONDS_TO_PEAK = 80
 
@@ -110,6 +110,7 @@ class Install:
         self.tries = [json.loads(line) for line in record.read_text().splitlines()]
 
     def watch(self, process, deadline):
+        start = time.monotonic()
         while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
             pages = resident_pages(process.pid)
             size = sum(pages.values()) * os.sysconf("SC_PAGE_SIZE") / 2**30
@@ -119,6 +120,7 @@ class Install:
                 with contextlib.suppress(ProcessLookupError):
                     os.kill(pid, signal.SIGKILL)
             time.sleep(0.5)
+        self.elapsed = time.monotonic() - start
         self.failed = ended[1] != 0 and not self.stopped
         self.seconds = ended[2].ru_utime + ended[2].ru_stime
 
@@ -208,9 +210,10 @@ def report_totals(pairs):
 
 
 def report_memory(memory, install, bound=""):
-    compiled = len({one["source"] for one in install.tries if not one["failed"]})
+    compiled = sum(not one["failed"] for one in install.tries)
     end = "stopped" if install.stopped else "FAILED" if install.failed else "done"
-    report(f"memory = {memory}: {end} after {compiled} files", f"{install.gigabytes:.1f} GB", bound)
+    what = f"memory = {memory}: {end} after {compiled} files and {install.elapsed:.0f} s"
+    report(what, f"{install.gigabytes:.1f} GB", bound)
     if install.failed:
         print(install.log[-3000:], flush=True)
 
