@@ -53,6 +53,8 @@ print([result.tolist() for result in results])
 """
 LIBRARY_SYMBOL = re.compile(
     r"_Z[A-Z]*?(S[tabsiod]|3c10|2at|5torch|6caffe2|8pybind11|9__gnu_cxx|3ska|3fmt)"
+    r"|_ZnwmPv$|_ZdlPvS_$"  # placement new and delete, from <new>
+    r"|_ZT[IS]A\d+_c$"  # the typeinfo of a string literal
 )
 # nvcc makes the names of a file's private things from its path.
 PATH_HASH = re.compile(r"(?<=_GLOBAL__N__)[0-9a-f]{8}|(?<=_INTERNAL_)[0-9a-f]{8}")
