@@ -70,16 +70,25 @@ static bool prepare(const Child *child, const Signals *original)
 }
 
 /* Only a failure to start puts anything into `report`. */
-static pid_t start(const Child *child, const Signals *original, int report)
+static noreturn void become(const Child *child, const Signals *original, int report)
 {
-    pid_t pid = fork();
-    if (pid != 0)
-        return pid;
     report = fcntl(report, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     if (prepare(child, original))
         child_exec(child);
     write_all(report, (const char *)&errno, sizeof errno);
     _exit(127);
+}
+
+/*
+ * fork would add a tenth to a warm call, and posix_spawn cannot make a child die with its parent.
+ * But vfork waits for the exec, which on a lost disk would outlast a child's time limit.
+ */
+static pid_t start(const Child *child, const Signals *original, int report)
+{
+    pid_t pid = child->seconds ? fork() : vfork(); // NOLINT(clang-analyzer-security.*.vfork)
+    if (pid == 0)
+        become(child, original, report); // NOLINT(clang-analyzer-unix.Vfork)
+    return pid;
 }
 
 static bool is_ignored(int number)

@@ -70,7 +70,10 @@ def cxx_arguments(venv, cuda_root):
 
 
 def median_times(machine, commands, before=(), rounds=50, runs=20):
-    """hyperfine times each command in turn, many times over, so that drift hits all alike."""
+    """Each command's processor time, then each one's elapsed time.
+
+    hyperfine times them in turn, many times over, so that drift hits all alike.
+    """
     options = ["-N", "--warmup=2", f"--runs={runs}", *[shlex.join(map(str, c)) for c in commands]]
     exports = [machine.root / f"times-{index}.json" for index in range(rounds)]
     code = "".join(
@@ -78,11 +81,11 @@ def median_times(machine, commands, before=(), rounds=50, runs=20):
     )
     # One script, so that all the calls belong to one build.
     machine.run(*before, "sh", "-e", write(machine.root / "rounds.sh", code), CCACHE_DISABLE=1)
-    times = [[] for _ in commands]
-    for export in exports:
-        for own, result in zip(times, json.loads(export.read_text())["results"]):
-            own += result["times"]
-    return [statistics.median(own) for own in times]
+    by_command = list(zip(*(json.loads(export.read_text())["results"] for export in exports)))
+    return (
+        [statistics.median(one["user"] + one["system"] for one in own) for own in by_command],
+        [statistics.median(time for one in own for time in one["times"]) for own in by_command],
+    )
 
 
 def instructions(machine, *words, **env):
@@ -99,9 +102,10 @@ def system_calls(machine, *words):
 
 def compare_with_ccache(machine, title, shim, compiler, arguments, before=()):
     programs = [[compiler], [shim], [stored("caches") / "bin/ccache", compiler]]
-    alone, behind, cached = median_times(machine, [[*p, *arguments] for p in programs], before)
-    added = f"{title}: {(behind - alone) * 1e6:.0f} us against {(cached - alone) * 1e6:.0f}"
-    report(added, f"{(behind - alone) / (cached - alone):.2f}x", "at most 0.4")
+    times = median_times(machine, [[*p, *arguments] for p in programs], before)
+    for clock, (alone, behind, cached) in zip(("processor time", "elapsed"), times):
+        added = f"{title}, {clock}: {(behind - alone) * 1e6:.0f} us against {(cached - alone) * 1e6:.0f}"
+        report(added, f"{(behind - alone) / (cached - alone):.2f}x", "at most 0.4")
 
 
 def bench_calls(machine):
@@ -149,7 +153,7 @@ def bench_calls(machine):
     plain, hooked = machine.venv("plain"), machine.venv("hooked")
     machine.shim("enable", "--python", hooked)
     starts = [[venv / "bin/python", "-c", "pass"] for venv in (plain, hooked)]
-    without, with_hook = median_times(machine, starts, runs=3)
+    _, (without, with_hook) = median_times(machine, starts, runs=3)
     report(
         f"added to a start of {without * 1e3:.1f} ms",
         f"{(with_hook - without) * 1e3:.2f} ms",
