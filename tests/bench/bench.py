@@ -24,10 +24,10 @@ def report(what, figure, bound=""):
     print(f"  {what:<66} {figure:>12}  {bound}", flush=True)
 
 
-def idle_compiler(output):
+def static_program(source, output):
     output.unlink(missing_ok=True)
     flags = ["-O2", "-static", '-DIDLE_RELEASE="12.6"']
-    subprocess.run(["cc", *flags, HERE / "nothing.c", "-o", output], check=True)
+    subprocess.run(["cc", *flags, HERE / source, "-o", output], check=True)
     return output
 
 
@@ -37,7 +37,7 @@ def idle_toolkits(machine, folder, count):
     for index in range(count):
         release = "12.6" if index == count - 1 else others[index % len(others)]
         root = machine.toolkit(release, folder / f"toolkit-{index}")
-    return idle_compiler(root / "bin/nvcc")
+    return static_program("nothing.c", root / "bin/nvcc")
 
 
 def shared_arguments(venv, cuda_root):
@@ -100,12 +100,12 @@ def system_calls(machine, *words):
     return len((machine.root / "trace").read_text().splitlines()) - 1
 
 
-def compare_with_ccache(machine, title, shim, compiler, arguments, before=()):
-    programs = [[compiler], [shim], [stored("caches") / "bin/ccache", compiler]]
+def compare_with_ccache(machine, title, front, compiler, arguments, before=(), bound="at most 0.4"):
+    programs = [[compiler], front, [stored("caches") / "bin/ccache", compiler]]
     times = median_times(machine, [[*p, *arguments] for p in programs], before)
     for clock, (alone, behind, cached) in zip(("processor time", "elapsed"), times):
         added = f"{title}, {clock}: {(behind - alone) * 1e6:.0f} us against {(cached - alone) * 1e6:.0f}"
-        report(added, f"{(behind - alone) / (cached - alone):.2f}x", "at most 0.4")
+        report(added, f"{(behind - alone) / (cached - alone):.2f}x", bound)
 
 
 def bench_calls(machine):
@@ -115,17 +115,19 @@ def bench_calls(machine):
     machine.shim("door", "--cuda", "12.6")
     nvcc, arguments = machine.door / "bin/nvcc", nvcc_arguments(venv, machine.door)
     assert "sm_35" in machine.nvcc(*arguments).stderr
-    idle_cxx = idle_compiler(machine.bin / "g++")
+    idle_cxx = static_program("nothing.c", machine.bin / "g++")
     run = ["env", f"CXX={idle_cxx}", "nvcc-shim", "run", "--python", venv, "--"]
     view, cxx = map(Path, machine.run(*run, "printenv", "CUDA_HOME", "CXX").stdout.splitlines())
     assert cxx != idle_cxx
 
     print("What a warm call adds to a do-nothing compiler, against what a disabled ccache adds")
-    compare_with_ccache(machine, "nvcc by PATH", nvcc, nothing, arguments)
+    compare_with_ccache(machine, "nvcc by PATH", [nvcc], nothing, arguments)
     compare_with_ccache(
-        machine, "nvcc under run", view / "bin/nvcc", nothing, nvcc_arguments(venv, view), run
+        machine, "nvcc under run", [view / "bin/nvcc"], nothing, nvcc_arguments(venv, view), run
     )
-    compare_with_ccache(machine, "$CXX under run", cxx, idle_cxx, cxx_arguments(venv, view), run)
+    compare_with_ccache(machine, "$CXX under run", [cxx], idle_cxx, cxx_arguments(venv, view), run)
+    waiter = [static_program("waiter.c", machine.root / "waiter"), nothing]
+    compare_with_ccache(machine, "only waiting", waiter, nothing, arguments, bound="the floor")
     report("system calls of the shim", system_calls(machine, nvcc, *arguments))
     peak = machine.run("/usr/bin/time", "-f%M", nvcc, *arguments).stderr.split()[-1]
     report("peak memory", f"{int(peak) / 1024:.2f} MB", "under 2")
