@@ -28,8 +28,8 @@ static const char *own_root(const char *base)
 CudaFolder cuda_folder_at(const char *path, bool is_library)
 {
     const char *base = path_absolute(path), *place = is_library ? "lib64" : "include";
-    /* Compilers search these two last, whatever the command says. */
-    if (strstr(base, "/torch/") || matches_any(base, "/usr/include /usr/local/include"))
+    /* PyTorch's hold no toolkit. Compilers search the other two last, whatever the command says. */
+    if (strstr(base, "-packages/torch/") || matches_any(base, "/usr/include /usr/local/include"))
         return (CudaFolder){0};
     if (matches_any(base, "*/include/cccl */include/nvtx3 */lib/stubs */lib64/stubs")) {
         place = path_join(place, path_name(base));

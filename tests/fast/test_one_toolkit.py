@@ -200,8 +200,9 @@ def test_while_pytorch_builds_a_hard_coded_folder_becomes_the_builds(
     assert is_a_list_to_gcc or (place.format(view) in received.split() and "13.0" not in received)
 
 
-def test_a_folder_that_holds_other_software_stays_behind_the_builds(machine, roots):
-    conda = machine.toolkit("12.9", machine.root / "conda")
+@pytest.mark.parametrize("prefix", ["conda", "envs/torch"])
+def test_a_folder_that_holds_other_software_stays_behind_the_builds(machine, roots, prefix):
+    conda = machine.toolkit("12.9", machine.root / prefix)
     (conda / "conda-meta").mkdir()
     call = machine.compile(torch_include(machine.venv(cuda="12.6")), f"-I{conda}/include", "a.cu")
     assert "/views/cuda-12.6-" in call.args[1] and call.args[2] == f"-I{conda}/include"
