@@ -85,9 +85,11 @@ static noreturn void become(const Child *child, const Signals *original, int rep
  */
 static pid_t start(const Child *child, const Signals *original, int report)
 {
-    pid_t pid = child->seconds ? fork() : vfork(); // NOLINT(clang-analyzer-security.*.vfork)
+    // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+    pid_t pid = child->seconds ? fork() : vfork();
     if (pid == 0)
-        become(child, original, report); // NOLINT(clang-analyzer-unix.Vfork)
+        become(child, original, report);
+    // NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
     return pid;
 }
 
