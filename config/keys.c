@@ -9,7 +9,7 @@ const Key keys[KEY_COUNT] = {
     [KEY_MATCH] = {"match", "major exact", VALUE_NONE,
                    "whether another minor version may stand in for PyTorch's", .selects = true},
     [KEY_SEARCH] = {"search", "default", VALUE_FOLDERS,
-                    "toolkits, or folders of toolkits, to look in", .selects = true},
+                    "toolkits, or directories of toolkits, to look in", .selects = true},
     [KEY_ARCH] = {"arch", "keep native", VALUE_ARCHS, "build only for these GPUs"},
     [KEY_MIN_ARCH] = {"min_arch", "none", VALUE_ARCH, "raise older targets to this one"},
     [KEY_GENCODE] = {"gencode", "repair keep error", VALUE_NONE,
@@ -44,8 +44,8 @@ const Key keys[KEY_COUNT] = {
 };
 
 static const char *const kind_texts[] = {
-    [VALUE_TOOLKIT] = "a version such as 12.6, 12 or cu126, or a toolkit's folder",
-    [VALUE_FOLDERS] = "folders with colons between them",
+    [VALUE_TOOLKIT] = "a version such as 12.6, 12 or cu126, or a toolkit's directory",
+    [VALUE_FOLDERS] = "directories with colons between them",
     [VALUE_ARCHS] = "a list such as 8.6 9.0+PTX",
     [VALUE_ARCH] = "one architecture such as 7.0",
     [VALUE_PROGRAM] = "a program",

@@ -34,7 +34,7 @@ static const char *home_or_root(void)
     return home ? path_resolved(home) : "/";
 }
 
-/* Nothing marks where a download ends, so all below the home folder's own level may be of it. */
+/* Nothing marks where a download ends, so all below the home directory's own level may be of it. */
 static const char *shared_folder(const SettingsFile *file, const char *real)
 {
     const char *folder = path_resolved(path_parent(file->path));
@@ -76,10 +76,10 @@ static const char *objection_to_program(const Setting *setting)
         name = path_join(name, "gcc");
     const char *program = *name == '/' ? name : find_program(name);
     const char *why = program ? objection_to_owner(program) : NULL;
-    /* A project in /usr/src shares a folder with the system's compilers, but brought none. */
+    /* A project in /usr/src shares a directory with the system's compilers, but brought none. */
     const char *folder = program ? path_resolved(path_parent(program)) : NULL;
     if (!why && folder && !same(folder, "/usr/bin")) {
-        /* A link's own folder counts too: the gcc beside a g++ is run as well. */
+        /* A link's own directory counts too: the gcc beside a g++ is run as well. */
         why = objection_to_sharing(setting->file, path_join(folder, path_name(program)));
         why = why ? why : objection_to_sharing(setting->file, path_resolved(program));
     }
@@ -108,7 +108,7 @@ static bool is_found_anyway(OwnFinds *finds, const char *program)
     return strings_have(finds->programs, program);
 }
 
-/* `path` is a toolkit's folder or its nvcc, which may be a link or a wrapper for another. */
+/* `path` is a toolkit's directory or its nvcc, which may be a link or a wrapper for another. */
 static const char *objection_to_toolkit(const SettingsFile *file, const char *path, OwnFinds *finds)
 {
     const char *real = path_resolved(path), *nvcc = discover_nvcc_at(path);

@@ -29,7 +29,7 @@ const char *setting_path(const Setting *setting, const char *typed)
     return path_exists(plain) ? plain : path;
 }
 
-/* The way there from the working folder, which leaves out the folders that the two share. */
+/* The way there from the working directory, which leaves out the directories that the two share. */
 static const char *relative(const char *path)
 {
     const char *folder = working_folder();
@@ -43,7 +43,8 @@ static const char *relative(const char *path)
 
 static const char *settled(const Setting *setting, OptionKind kind, const char *typed)
 {
-    /* A variable's paths start from the compile's folder, and the compiler reads these itself. */
+    /* A variable's paths start from the compile's directory, and the compiler reads these itself.
+     */
     if (!*typed || (setting->file ? strchr("-=@$`\"", *typed) != NULL : *typed != '~'))
         return typed;
     const char *path = setting_path(setting, typed);

@@ -125,14 +125,16 @@ Problem *pin_write(const char *path, const char *value)
     if (problem || (file && (problem = settings_file_parse(file, &settings))))
         return problem;
     if (file && file->content.status.st_uid != geteuid() && geteuid() != 0)
-        return pin_in_shell(problem_new("%s belongs to another user", path), value);
+        return pin_in_shell(problem_new("pin", "%s belongs to another user", path), value);
     bool is_trusted = deserves_trust(file, settings, value);
     const char *old = file ? as_utf8(file->content.text, file->content.size) : "";
     const char *text = pinned_text(path, old, settings, value);
     if (!text)
-        return pin_in_shell(problem_new("no line of a .nvccrc can hold the name %s", value), value);
+        return pin_in_shell(problem_new("pin", "no line of a .nvccrc can hold the name %s", value),
+                            value);
     if (file ? !replace_content(path, text, &file->content.status)
              : !file_write(path, text, strlen(text), 0644))
-        return pin_in_shell(problem_new("cannot write %s: %s", path, strerror(errno)), value);
+        return pin_in_shell(problem_new("pin", "cannot write %s: %s", path, strerror(errno)),
+                            value);
     return is_trusted ? trust_record(&(SettingsFile){path, {text, strlen(text)}}) : NULL;
 }

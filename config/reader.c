@@ -27,7 +27,7 @@ static const char *without_comment(const char *text, const char *markers)
 
 static Problem *malformed_line(const char *path, const char *line, int number)
 {
-    Problem *problem = problem_new("%s:%d: cannot read '%.80s'", path, number, line);
+    Problem *problem = problem_new("settings", "%s:%d: cannot read '%.80s'", path, number, line);
     const char *word = slice(line, strcspn(line, " \t"));
     if (*line == '[')
         return problem_fix(problem, "a section stands alone on its line, as in [cuda 13]");
@@ -68,15 +68,15 @@ static Problem *read_section(const Reader *reader, const char *name, Version *se
         return NULL;
     if (after_prefix(name, "cu") && (*section = version_parse_cuda(name)).major)
         return NULL;
-    return problem_fix(problem_new("%s:%d: unknown section [%s]", reader->file->path,
+    return problem_fix(problem_new("settings", "%s:%d: unknown section [%s]", reader->file->path,
                                    reader->section_number, name),
                        "write [nvcc], or name a toolkit as in [cuda 13] or [cuda 12.6]");
 }
 
 static Problem *unknown_key(const Reader *reader, const char *name)
 {
-    Problem *problem =
-        problem_new("%s:%d: unknown key '%s'", reader->file->path, reader->number, name);
+    Problem *problem = problem_new("settings", "%s:%d: unknown key '%s'", reader->file->path,
+                                   reader->number, name);
     const char *own = after_marker(lower(name), "nvcc_shim_");
     const char *meant = key_suggestion(own ? own : name);
     return meant ? problem_fix(problem, "did you mean '%s'?", meant)
@@ -119,7 +119,8 @@ static Problem *add_setting(Reader *reader, const char *section, const char *nam
         return problem ? problem : unknown_key(reader, name);
     if (setting.section.major && setting.key->selects)
         return problem_fix(
-            problem_new("%s: %s is needed before a toolkit is selected, so it cannot "
+            problem_new("settings",
+                        "%s: %s is needed before a toolkit is selected, so it cannot "
                         "stand under [%s]",
                         setting_origin(&setting), setting.key->name, section),
             "move the line to the top of the file");
@@ -142,7 +143,7 @@ Problem *settings_file_parse(const SettingsFile *file, SettingList *list)
     const char *text = as_utf8(file->content.text, file->content.size);
     if (!text)
         return problem_fix(
-            problem_new("%s: this is not a text file: it holds NUL bytes", file->path),
+            problem_new("settings", "%s: this is not a text file: it holds NUL bytes", file->path),
             "save it as UTF-8");
     text = plain_spaces(text);
     Reader reader = {.file = file, .list = list, .rest = text};
@@ -167,14 +168,14 @@ Problem *settings_file_open(const char *path, SettingsFile **file)
     if (lstat(path, &entry) != 0)
         return NULL;
     if (is_planted(path, &entry)) {
-        note(DECISION, "%s is skipped: it is another user's, in a folder open to all", path);
+        note(DECISION, "%s is skipped: it is another user's, in a directory open to all", path);
         return NULL;
     }
     File content;
     if (!file_read(path, LARGEST_SETTINGS_FILE, &content)) {
         const char *why =
             errno == ENOENT ? "it links to nothing" : file_error(LARGEST_SETTINGS_FILE);
-        return problem_fix(problem_new("cannot read %s: %s", path, why), "mv -n %s %s",
+        return problem_fix(problem_new("settings", "cannot read %s: %s", path, why), "mv -n %s %s",
                            shell_word(path), shell_word(CONCAT(path, ".unread")));
     }
     *file = NEW(SettingsFile);

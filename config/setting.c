@@ -2,6 +2,6 @@
 
 const char *setting_origin(const Setting *setting)
 {
-    return setting->file ? CONCAT(setting->file->path, ":", decimal((unsigned)setting->line))
+    return setting->file ? format("%s:%d", setting->file->path, setting->line)
                          : key_variable(setting->key);
 }

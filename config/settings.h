@@ -12,7 +12,7 @@ typedef struct {
 } Settings;
 
 /*
- * Reads everything, and applies what stands outside [cuda N] sections. `starts` are the folders
+ * Reads everything, and applies what stands outside [cuda N] sections. `starts` are the directories
  * from which a .nvccrc is looked for upward, strongest first.
  */
 Problem *settings_load(Settings *settings, Strings starts);
@@ -26,5 +26,5 @@ const char *settings_cite(const Settings *settings, KeyId key);
 /* The bytes that a build may take: 0 for `memory = off`, and UINT64_MAX when nothing tells. */
 uint64_t settings_memory(const Settings *settings);
 
-/* The .nvccrc in or above `folder`, never the one in the home folder; or NULL. */
+/* The .nvccrc in or above `folder`, never the one in the home directory; or NULL. */
 const char *nearest_settings_path(const char *folder);

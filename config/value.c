@@ -14,8 +14,8 @@
 static Problem *bad_value(const Setting *setting, const char *value, const char *why)
 {
     const Key *key = setting->key;
-    Problem *problem =
-        problem_new("%s: bad value '%.80s' for %s", setting_origin(setting), value, key->name);
+    Problem *problem = problem_new("settings", "%s: bad value '%.80s' for %s",
+                                   setting_origin(setting), value, key->name);
     if (why)
         problem_detail(problem, "why", "%s", why);
     const char *meant = strlen(value) > 1 ? closest(lower(value), split(key->keywords, " ")) : NULL;
@@ -58,7 +58,7 @@ static Problem *read_archs(Setting *setting, const char *value)
                 setting, arch_dotted(*arch),
                 "no such GPU exists; this is a compute capability, not a CUDA version");
         if (arch_major(arch->number) >= 100)
-            return bad_value(setting, decimal((unsigned)arch->number),
+            return bad_value(setting, format("%d", arch->number),
                              "this is a compute capability, not the model of a card");
         if (arch->suffix && setting->key->kind == VALUE_ARCH)
             return bad_value(setting, value, "code with a suffix runs on no newer GPU");
@@ -134,7 +134,7 @@ Problem *setting_read(Setting *setting, const char *typed)
         setting->value = setting_path(setting, value);
         break;
     case VALUE_COUNT:
-        setting->value = decimal((unsigned long long)strtonum(value, 1, 1024, &error));
+        setting->value = format("%lld", (long long)strtonum(value, 1, 1024, &error));
         break;
     case VALUE_SIZE:
         setting->value = size_parse(value) >= MIB ? value : NULL;

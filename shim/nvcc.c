@@ -1,7 +1,7 @@
 /*
  * The drop-in: nvcc, and under another name the C++ driver. It has no flags of its own.
  *
- * A map of the source, from the ground up. A folder includes only from those listed before it.
+ * A map of the source, from the ground up. A directory includes only from those listed before it.
  *
  *   shim/base/       memory, text, paths, files, child processes, messages, the journal
  *   shim/system/     the processes of a build, GPUs and their architectures, memory
@@ -32,10 +32,10 @@ int main(int argc, char **argv)
 {
     Call call;
     Strings arguments = strings_from((const char *const *)argv + (argc > 0));
-    Behind behind = cxx_driver_behind(invoked_path());
-    Question question = {path_prefix(invoked_path()),
-                         .download = behind.compiler ? DOWNLOAD_NEVER : DOWNLOAD_IF_SET};
-    refuse_on(&call, call_decide(&call, question, behind, arguments));
+    RealCompiler real = cxx_driver_real_compiler(invoked_path());
+    Request request = {path_prefix(invoked_path()),
+                       .download = real.compiler ? DOWNLOAD_NEVER : DOWNLOAD_IF_SET};
+    refuse_on(&call, call_decide(&call, request, real, arguments));
     refuse_on(&call, call_join_build(&call));
     refuse_on(&call, call_rewrite(&call));
     launch(&call);

@@ -74,7 +74,7 @@ bool command_is_probe(const Command *command);
 bool command_is_query(const Command *command);
 /* The first CUDA source file, or NULL. */
 const char *command_cuda_source(const Command *command);
-/* The folders of -I and -isystem. */
+/* The directories of -I and -isystem. */
 Strings command_include_folders(const Command *command);
 
 /* Puts `flags`, which may be none, in the argument's place. */

@@ -21,11 +21,13 @@ static Problem *add_argument(Parser *parser, Flag flag, Source source, Argument 
 static Problem *open_file(Parser *parser, const char *path, Argument *holder)
 {
     if (parser->depth == DEEPEST_FILE)
-        return problem_fix(
-            problem_new("options files are nested more than %d deep at %s", DEEPEST_FILE, path),
-            "remove the --options-file that leads back to a file already open");
+        return problem_fix(problem_new("options-file",
+                                       "options files are nested more than %d deep at %s",
+                                       DEEPEST_FILE, path),
+                           "remove the --options-file that leads back to a file already open");
     if (++parser->files > MOST_FILES || parser->bytes > MOST_BYTES)
-        return problem_fix(problem_new("the command opens more than %d options files or %d MiB",
+        return problem_fix(problem_new("options-file",
+                                       "the command opens more than %d options files or %d MiB",
                                        MOST_FILES, MOST_BYTES / MIB),
                            "name each options file once");
     const char *text = parser->read_file ? parser->read_file(path) : NULL;

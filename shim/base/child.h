@@ -26,7 +26,7 @@ typedef struct {
 Outcome child_run(const Child *child);
 /* Runs it for its stdout, and its stderr too unless `errors` is set. A signal ends this process. */
 Outcome child_ask(Child child);
-/* child_ask for a quick question: from the root folder, in English and with a time limit. */
+/* child_ask for a quick question: from the root directory, in English and with a time limit. */
 Outcome child_probe(Strings words, Strings changes);
 /* Becomes it. Returns only on failure, with errno set. */
 void child_exec(const Child *child);

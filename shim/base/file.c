@@ -94,15 +94,14 @@ const char *file_error(size_t limit)
     return errno == ESPIPE ? "it is not a regular file" : strerror(errno);
 }
 
-/* No device number: it differs between the hosts that share a home folder. */
+/* No device number: it differs between the hosts that share a home directory. */
 const char *file_stamp(const char *path)
 {
     struct stat s;
     if (stat(path, &s) != 0)
         return "-";
-    return CONCAT(decimal(s.st_ino), ":", decimal((unsigned long long)s.st_size), ":",
-                  decimal((unsigned long long)s.st_mtim.tv_sec), ".",
-                  decimal((unsigned long long)s.st_mtim.tv_nsec));
+    return format("%llu:%lld:%lld.%ld", (unsigned long long)s.st_ino, (long long)s.st_size,
+                  (long long)s.st_mtim.tv_sec, s.st_mtim.tv_nsec);
 }
 
 bool write_all(int descriptor, const char *bytes, size_t size)
@@ -134,7 +133,7 @@ const char *temporary_name(const char *path)
         if (pid > 0 && (pid == getpid() || (kill(pid, 0) != 0 && errno == ESRCH)))
             remove_tree(path_join(folder, *name));
     }
-    return path_join(folder, CONCAT(prefix, decimal((unsigned)getpid())));
+    return path_join(folder, format("%s%d", prefix, getpid()));
 }
 
 bool is_in_temporary(const char *path)

@@ -34,7 +34,7 @@ bool write_all(int descriptor, const char *bytes, size_t size);
 /* A name beside `path` to build it under. Sweeps away what killed processes left there. */
 const char *temporary_name(const char *path);
 bool is_in_temporary(const char *path);
-/* Readers see the old content or the new. Makes the folders above as needed. */
+/* Readers see the old content or the new. Makes the directories above as needed. */
 bool file_write(const char *path, const char *bytes, size_t size, mode_t mode);
 /* Keeps the time of the last change. */
 bool file_copy(const char *from, const char *to, mode_t mode);

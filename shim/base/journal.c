@@ -28,8 +28,7 @@ void journal_append(const char *subject, Strings lines)
     const char *path = lines.count && !is_in_temporary(subject) ? state_path(CURRENT) : NULL;
     if (!path)
         return;
-    const char *lead =
-        CONCAT(decimal((unsigned long long)time(NULL)), "\t", bounded(subject), "\t");
+    const char *lead = CONCAT(format("%lld", (long long)time(NULL)), "\t", bounded(subject), "\t");
     Text entry = {0};
     EACH (line, lines)
         if (entry.count < LONGEST_ENTRY)

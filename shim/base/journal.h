@@ -12,7 +12,7 @@ typedef struct {
 
 typedef VECTOR(JournalEntry) Journal;
 
-/* Never fails a build. `subject` is the file that was compiled, or the folder. */
+/* Never fails a build. `subject` is the file that was compiled, or the directory. */
 void journal_append(const char *subject, Strings lines);
 /* Oldest first. */
 Journal journal_read(void);

@@ -6,12 +6,12 @@
 const char *path_join(const char *folder, const char *name);
 const char *path_parent(const char *path);
 const char *path_name(const char *path);
-/* The folder above the one that holds `program`: /opt/cuda for /opt/cuda/bin/nvcc. */
+/* The directory above the one that holds `program`: /opt/cuda for /opt/cuda/bin/nvcc. */
 const char *path_prefix(const char *program);
 /* `path` seen from `folder`, with `.`, `..` and doubled slashes removed; links are not followed. */
 const char *path_from(const char *folder, const char *path);
 const char *path_absolute(const char *path);
-/* True for the folder itself too. Compares names only. */
+/* True for the directory itself too. Compares names only. */
 bool path_within(const char *path, const char *folder);
 
 /* Each of these is NULL when there is no such thing. */
@@ -19,7 +19,7 @@ const char *path_real(const char *path);
 const char *path_link(const char *path);
 const char *working_folder(void);
 const char *home_folder(void);
-/* An XDG base folder: the variable's value, else `under_home` in the home folder. */
+/* An XDG base directory: the variable's value, else `under_home` in the home directory. */
 const char *xdg_folder(const char *variable_name, const char *under_home);
 
 bool path_exists(const char *path);
@@ -27,12 +27,12 @@ bool is_folder(const char *path);
 bool is_program(const char *path);
 bool same_file(const char *a, const char *b);
 
-/* The names in a folder, in version order, without . and .. */
+/* The names in a directory, in version order, without . and .. */
 Strings folder_names(const char *folder);
 /* The paths that exist under `folder` and match `pattern`, whose parts may be globs. */
 Strings path_expand(const char *folder, const char *pattern);
 
-/* The folders of a PATH value, as a shell reads it: an empty entry is the working folder. */
+/* The directories of a PATH value, as a shell reads it: an empty entry is the working directory. */
 Strings search_folders(const char *path_value);
 /* The same for this process's PATH. */
 Strings path_folders(void);

@@ -15,17 +15,11 @@
 
 static Notes notes;
 
-Problem *problem_new(const char *pattern, ...)
+Problem *problem_new(const char *id, const char *pattern, ...)
 {
     FORMAT_REST(what, pattern);
     Problem *problem = NEW(Problem);
-    problem->what = what;
-    return problem;
-}
-
-Problem *problem_as(const char *id, Problem *problem)
-{
-    problem->id = id;
+    *problem = (Problem){id, what};
     return problem;
 }
 

@@ -12,15 +12,14 @@ typedef struct {
 } Detail;
 
 typedef struct {
-    const char *id; /* for code and scripts that must tell kinds apart; may be NULL */
+    const char *id; /* for code and scripts that must tell kinds apart */
     const char *what;
     VECTOR(Detail) details;
     const char *fix;
 } Problem;
 
 /* Each returns the problem, so that the last can be returned. */
-Problem *problem_new(const char *pattern, ...) PRINTF(1);
-Problem *problem_as(const char *id, Problem *problem);
+Problem *problem_new(const char *id, const char *pattern, ...) PRINTF(2);
 Problem *problem_detail(Problem *problem, const char *label, const char *pattern, ...) PRINTF(3);
 Problem *problem_fix(Problem *problem, const char *pattern, ...) PRINTF(2);
 

@@ -24,7 +24,7 @@ const char *own_program(const char *name)
     const char *self = path_real(invoked_path());
     if (!self)
         return NULL;
-    /* The C++ driver stands in a folder next to its view's bin. */
+    /* The C++ driver stands in a directory next to its view's bin. */
     Strings near =
         STRINGS(path_join(path_parent(self), name), CONCAT(path_prefix(self), "/bin/", name));
     EACH (program, near)

@@ -11,7 +11,7 @@ const char *own_program(const char *name);
 const char *own_command(void);
 /* Shell code that works when it is pasted, also where `nvcc-shim` is not on PATH. */
 const char *with_own_command(const char *code);
-/* The folder of the headers that cures supply, or NULL. */
+/* The directory of the headers that cures supply, or NULL. */
 const char *own_cures(void);
 
 typedef enum { PROGRAM_BINARY, PROGRAM_SCRIPT, PROGRAM_SHIM } ProgramKind;

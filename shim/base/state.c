@@ -5,7 +5,8 @@
 
 #include <errno.h>
 
-/* A release that changes any record takes the next number, so that releases can share a folder. */
+/* A release that changes any record takes the next number, so that releases can share a directory.
+ */
 #define CACHE_FOLDER "cache/2/"
 
 enum { LARGEST_RECORD = 4 * KIB };
@@ -22,9 +23,10 @@ const char *state_path(const char *name)
 Problem *state_problem(const char *what)
 {
     const char *cause = strerror(errno), *folder = state_path("");
-    Problem *problem = folder ? problem_new("cannot write %s in %s: %s", what, folder, cause)
-                              : problem_new("cannot write %s: HOME is not set", what);
-    return problem_fix(problem, "export NVCC_SHIM_HOME=/a/writable/folder");
+    Problem *problem =
+        folder ? problem_new("state-directory", "cannot write %s in %s: %s", what, folder, cause)
+               : problem_new("state-directory", "cannot write %s: HOME is not set", what);
+    return problem_fix(problem, "export NVCC_SHIM_HOME=/a/writable/directory");
 }
 
 /* Each field ends with a NUL, and the last field is a digest of the others. */

@@ -1,11 +1,11 @@
-/* The state folder, NVCC_SHIM_HOME, and the cache of answers in it. */
+/* The state directory, NVCC_SHIM_HOME, and the cache of answers in it. */
 #pragma once
 
 #include "shim/base/report.h"
 
-/* NULL when neither NVCC_SHIM_HOME nor a home folder is set. */
+/* NULL when neither NVCC_SHIM_HOME nor a home directory is set. */
 const char *state_path(const char *name);
-/* For a failed write of `what` to the state folder; reads errno. */
+/* For a failed write of `what` to the state directory; reads errno. */
 Problem *state_problem(const char *what);
 
 /* A record's fields, or none when it is missing or damaged. The cache is never a reason to fail. */

@@ -107,16 +107,6 @@ const char *format(const char *pattern, ...)
     return text;
 }
 
-const char *decimal(unsigned long long number)
-{
-    char digits[20];
-    size_t start = sizeof digits;
-    do
-        digits[--start] = DIGITS[number % 10];
-    while (number /= 10);
-    return slice(digits + start, sizeof digits - start);
-}
-
 char *slice(const char *start, size_t size)
 {
     return memcpy(allocate(size + 1), start, size);

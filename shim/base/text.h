@@ -29,7 +29,6 @@ const char *text_string(Text text);
 const char *concat(const char *const *until_null);
 const char *format(const char *pattern, ...) PRINTF(1);
 const char *format_list(const char *pattern, va_list values);
-const char *decimal(unsigned long long number);
 char *slice(const char *start, size_t size);
 const char *trim(const char *text);
 const char *lower(const char *text);

@@ -34,8 +34,7 @@ Version version_parse_cuda(const char *text)
 
 const char *version_text(Version version)
 {
-    const char *major = decimal((unsigned)version.major);
-    return version.minor < 0 ? major : CONCAT(major, ".", decimal((unsigned)version.minor));
+    return format(version.minor < 0 ? "%d" : "%d.%d", version.major, version.minor);
 }
 
 int version_compare(Version a, Version b)

@@ -10,8 +10,9 @@
 
 static noreturn void cannot_start(const Call *call, const char *program, int error)
 {
-    refuse_on(call, problem_fix(problem_new("cannot run %s: %s", program, strerror(error)),
-                                "nvcc-shim doctor"));
+    refuse_on(call,
+              problem_fix(problem_new("cannot-run", "cannot run %s: %s", program, strerror(error)),
+                          "nvcc-shim doctor"));
     abort();
 }
 

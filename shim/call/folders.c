@@ -34,11 +34,11 @@ static bool is_another_build(const Call *call, CudaFolders folders)
 
 static Problem *mixed(const Context *context, const CudaFolder *folder)
 {
-    Problem *problem = problem_new("this build uses CUDA %s, but takes the %s of %s from %s",
-                                   toolkit_title(context->selection.toolkit),
-                                   folder->is_library ? "libraries" : "headers",
-                                   version_text(folder->version), folder->path);
-    problem_detail(problem_as("mixed-folders", problem), "why", "%s", context->selection.reason);
+    Problem *problem = problem_new(
+        "mixed-folders", "this build uses CUDA %s, but takes the %s of %s from %s",
+        toolkit_title(context->selection.toolkit), folder->is_library ? "libraries" : "headers",
+        version_text(folder->version), folder->path);
+    problem_detail(problem, "why", "%s", context->selection.reason);
     if (context_torch_builds(context))
         return problem_fix(problem, "%s", build_under_run(""));
     problem_detail(problem, "or", "take that directory out of the build's flags");
@@ -48,7 +48,7 @@ static Problem *mixed(const Context *context, const CudaFolder *folder)
             "--cuda ", shell_word(folder->root ? folder->root : version_text(folder->version)))));
 }
 
-/* A folder that holds other software too stays, behind the toolkit's. */
+/* A directory that holds other software too stays, behind the toolkit's. */
 static void redirect(Command *command, const CudaFolder *folder, const char *view)
 {
     Argument *argument = folder->argument;

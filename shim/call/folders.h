@@ -1,7 +1,9 @@
-/* One toolkit for each build: holds the CUDA folders that a command names against its compiler. */
+/* One toolkit for each build: holds the CUDA directories that a command names against its compiler.
+ */
 #pragma once
 
 #include "shim/call/call.h"
 
-/* Points another toolkit's folders at the build's own, or refuses where g++ would not follow. */
+/* Points another toolkit's directories at the build's own, or refuses where g++ would not follow.
+ */
 Problem *agree_with_folders(Call *call);

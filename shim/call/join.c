@@ -69,10 +69,11 @@ static Problem *on_compile(const Call *call)
     if (problem || !retired || !runner || !ends_with(runner->name, "make"))
         return problem;
     problem =
-        problem_new("%s held objects of another toolkit than CUDA %s, which make would have linked",
+        problem_new("kept-objects",
+                    "%s held objects of another toolkit than CUDA %s, which make would have linked",
                     kept.build, version_text(toolkit->version));
     problem_detail(problem, "now", "they are marked out of date");
-    return problem_fix(problem_as("kept-objects", problem), "%s", build_under_run(""));
+    return problem_fix(problem, "%s", build_under_run(""));
 }
 
 Problem *call_join_build(const Call *call)

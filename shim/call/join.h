@@ -4,7 +4,7 @@
 #include "shim/call/call.h"
 
 /*
- * A version probe from Python readies the door and the build folder; a compile holds and records
+ * A version probe from Python readies the door and the build directory; a compile holds and records
  * them.
  */
 Problem *call_join_build(const Call *call);

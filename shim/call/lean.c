@@ -15,7 +15,8 @@ static bool compiles_one_cuda_source(const Command *command)
            !command_has(command, OPTION_PREPROCESS);
 }
 
-/* A folder is named by its content and never changes, so dependency files and caches stay true. */
+/* A directory is named by its content and never changes, so dependency files and caches stay true.
+ */
 static Problem *store_headers(const Lean *lean, const char **folder)
 {
     Strings content = {0};

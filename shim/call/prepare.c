@@ -11,30 +11,31 @@
 #include "shim/system/build.h"
 
 /* C++ that has nothing to do with CUDA is compiled whatever is wrong with the toolkit. */
-static Problem *decide_cxx(Call *call, Behind behind, Problem *problem)
+static Problem *decide_cxx(Call *call, RealCompiler real, Problem *problem)
 {
-    call->compiler = behind.compiler;
+    call->compiler = real.compiler;
     if (!problem || cuda_folders_named(call->command, NULL).count)
         return problem;
     call->context.selection = (Selection){0};
     return NULL;
 }
 
-Problem *call_decide(Call *call, Question question, Behind behind, Strings arguments)
+Problem *call_decide(Call *call, Request request, RealCompiler real, Strings arguments)
 {
-    *call = (Call){.command = NEW(Command), .launcher = behind.launcher};
+    *call = (Call){.command = NEW(Command), .launcher = real.launcher};
     Problem *unreadable =
-        command_read_for(behind.compiler ? DRIVER_CXX : DRIVER_NVCC, call->command, arguments);
-    question.command = call->command;
-    Problem *problem = context_resolve(&call->context, question);
+        command_read_for(real.compiler ? DRIVER_CXX : DRIVER_NVCC, call->command, arguments);
+    request.command = call->command;
+    Problem *problem = context_resolve(&call->context, request);
     if (!problem && !context_is_disabled(&call->context))
         problem = unreadable;
-    if (behind.compiler)
-        return decide_cxx(call, behind, problem);
+    if (real.compiler)
+        return decide_cxx(call, real, problem);
     call->compiler = call->context.selection.program;
     if (!problem && !call->compiler)
-        return problem_fix(problem_new("the shim is disabled, and no other nvcc is on PATH"),
-                           "undo %s", settings_cite(&call->context.settings, KEY_DISABLE));
+        return problem_fix(
+            problem_new("disabled", "the shim is disabled, and no other nvcc is on PATH"),
+            "undo %s", settings_cite(&call->context.settings, KEY_DISABLE));
     if (!problem && !call->context.selection.toolkit)
         note(DECISION, "%s runs unchanged: the toolkit behind it is unknown", call->compiler);
     return problem;

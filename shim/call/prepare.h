@@ -3,7 +3,7 @@
 
 #include "shim/call/call.h"
 
-/* With a compiler `behind` it, the call is the C++ driver's. */
-Problem *call_decide(Call *call, Question question, Behind behind, Strings arguments);
+/* With a compiler `real` it, the call is the C++ driver's. */
+Problem *call_decide(Call *call, Request request, RealCompiler real, Strings arguments);
 /* Applies the settings and every repair to the command. */
 Problem *call_rewrite(Call *call);

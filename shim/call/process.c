@@ -62,8 +62,9 @@ static const char *write_nameless(const char *text)
 {
     int file = capture_open();
     if (file < 0 || !write_all(file, text, strlen(text)) || fcntl(file, F_SETFD, 0) != 0)
-        stop(problem_fix(problem_new("cannot hold the repaired options: %s", strerror(errno)),
-                         "export NVCC_SHIM_GENCODE=keep"));
+        stop(problem_fix(
+            problem_new("options-file", "cannot hold the repaired options: %s", strerror(errno)),
+            "export NVCC_SHIM_GENCODE=keep"));
     return format("/proc/self/fd/%d", file);
 }
 

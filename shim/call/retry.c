@@ -18,10 +18,10 @@ static Attempt compile_again(Command *command, void *context)
     return attempt_lean_first(call, command);
 }
 
-static Supplies supplies_of(const Context *context)
+static CurePaths cure_paths_of(const Context *context)
 {
     const Toolkit *toolkit = context->selection.toolkit;
-    return (Supplies){
+    return (CurePaths){
         .own_headers = own_cures(),
         .cuda_root = context->view ? context->view
                      : toolkit     ? toolkit->root
@@ -54,14 +54,14 @@ static const char *with_real_command(const char *fix, const Toolkit *toolkit)
 }
 
 /* Beside the errors, since notices appear only once a build, and perhaps elsewhere. */
-static void explain_failure(const Call *call, const Treatment *treatment, const Supplies *supplies)
+static void explain_failure(const Call *call, const Treatment *treatment, const CurePaths *paths)
 {
     Strings cured = {0};
     EACH (remedy, treatment->remedies)
         strings_add_once(&cured, remedy->match.cure->name);
     if (cured.count)
         say("cured on the way: %s; the errors above are what is left", join(cured, ", "));
-    const Cure *known = cure_to_advise(call->command, &treatment->shown, supplies);
+    const Cure *known = cure_to_advise(call->command, &treatment->shown, paths);
     if (known)
         say("hint: %s; fix: %s", known->cause,
             with_real_command(known->fix, call->context.selection.toolkit));
@@ -76,12 +76,12 @@ void compile_and_cure(const Call *call)
         exit_like(&first.outcome);
     }
     Call again = *call;
-    Healer healer = {compile_again, &again, supplies_of(&call->context),
-                     .only_half_macros = !settings_are(settings, KEY_CURES, "auto")};
-    Treatment treatment = treat(call->command, first, &healer);
+    Recompiler recompiler = {compile_again, &again, cure_paths_of(&call->context),
+                             .only_half_macros = !settings_are(settings, KEY_CURES, "auto")};
+    Treatment treatment = treat(call->command, first, &recompiler);
     announce_remedies(call, &treatment);
     attempt_show(&treatment.shown);
     if (!treatment.shown.outcome.succeeded && !settings_are(settings, KEY_VERBOSE, "quiet"))
-        explain_failure(call, &treatment, &healer.supplies);
+        explain_failure(call, &treatment, &recompiler.paths);
     exit_like(&treatment.shown.outcome);
 }

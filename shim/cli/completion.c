@@ -68,7 +68,8 @@ int command_completion(const Invocation *invocation)
     else if (same(shell, "fish"))
         print_fish(invocation->commands);
     else
-        cli_usage_error(problem_fix(problem_new("there are no completions for '%s'", shell),
-                                    "name bash, zsh or fish"));
+        cli_usage_error(
+            problem_fix(problem_new("usage", "there are no completions for '%s'", shell),
+                        "name bash, zsh or fish"));
     return 0;
 }

@@ -2,7 +2,7 @@
 #include "shim/base/quote.h"
 #include "shim/base/self.h"
 #include "shim/cli/output.h"
-#include "shim/cli/question.h"
+#include "shim/cli/request.h"
 #include "shim/context/variables.h"
 #include "shim/doctor/checks.h"
 
@@ -144,7 +144,7 @@ int command_doctor(const Invocation *invocation)
         return doctor_log(invocation->operands.at[0], as_json);
     Exam exam;
     variables_restore(key_variable(&keys[KEY_CUDA]));
-    examine(&exam, question_of(invocation));
+    examine(&exam, request_of(invocation));
     if (as_json) {
         json_print(json_exam(&exam));
     } else {

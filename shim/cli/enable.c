@@ -25,28 +25,28 @@ static const char *site_packages(const Invocation *invocation)
     const char *given = invocation->options[CLI_PYTHON];
     const char *python = given ? python_at(given) : environment_python();
     if (!python || !is_program(python))
-        stop(problem_fix(
-            problem_new("there is no Python %s", given ? CONCAT("at ", given) : "on PATH"),
-            "activate an environment, or name it with --python"));
-    /* Debian and conda each have their own idea of this folder, so ask. */
+        stop(problem_fix(problem_new("no-python", "there is no Python %s",
+                                     given ? CONCAT("at ", given) : "on PATH"),
+                         "activate an environment, or name it with --python"));
+    /* Debian and conda each have their own idea of this directory, so ask. */
     Outcome answer = child_probe(
         STRINGS(python, "-I", "-c", "import sysconfig; print('=' + sysconfig.get_path('purelib'))"),
         (Strings){0});
     const char *folder = after_marker(answer.text, "=/");
     if (!answer.succeeded || !folder)
-        stop(problem_fix(problem_new("%s does not say where its packages are: %s", python,
-                                     outcome_text(&answer)),
+        stop(problem_fix(problem_new("no-python", "%s does not say where its packages are: %s",
+                                     python, outcome_text(&answer)),
                          "name a working Python with --python"));
     return CONCAT("/", slice(folder, strcspn(folder, "\n")));
 }
 
 static noreturn void cannot_change(const char *site)
 {
-    stop(problem_fix(problem_new("cannot change %s: %s", site, strerror(errno)),
+    stop(problem_fix(problem_new("hook", "cannot change %s: %s", site, strerror(errno)),
                      "use an environment of your own, or nvcc-shim run -- COMMAND"));
 }
 
-/* `enable` links the folder of programs, where the wheel has a real one. */
+/* `enable` links the directory of programs, where the wheel has a real one. */
 static bool is_from_wheel(const char *package)
 {
     const char *programs = path_join(package, "bin");

@@ -5,7 +5,7 @@
 #include "shim/call/prepare.h"
 #include "shim/call/process.h"
 #include "shim/cli/output.h"
-#include "shim/cli/question.h"
+#include "shim/cli/request.h"
 #include "shim/context/fingerprint.h"
 #include "shim/host/compiler.h"
 
@@ -61,12 +61,12 @@ static void print_diff(const Call *call)
 
 int command_explain(const Invocation *invocation)
 {
-    Question question = question_of(invocation);
+    Request request = request_of(invocation);
     Strings words = invocation->operands;
     if (same(path_name(words.at[0]), "nvcc"))
         words = strings_from(words.at + 1);
     Call call;
-    Problem *problem = call_decide(&call, question, (Behind){0}, words);
+    Problem *problem = call_decide(&call, request, (RealCompiler){0}, words);
     problem = problem ? problem : call_rewrite(&call);
     if (invocation->options[CLI_JSON]) {
         print_json(&call, problem);
@@ -85,15 +85,16 @@ int command_fingerprint(const Invocation *invocation)
     const char *program = find_program(invocation->operands.at[0]);
     struct stat status;
     if (!program || stat(program, &status) != 0)
-        stop(problem_fix(problem_new("there is no compiler %s", invocation->operands.at[0]),
-                         "name one on PATH"));
+        stop(
+            problem_fix(problem_new("usage", "there is no compiler %s", invocation->operands.at[0]),
+                        "name one on PATH"));
     const char *behind = compiler_behind(program);
     printf("%lld %lld %s\n", (long long)status.st_size, (long long)status.st_mtime,
            behind ? file_stamp(behind) : "");
     if (program_kind(program) != PROGRAM_SHIM)
         return 0;
     Context context;
-    stop_on(context_resolve(&context, (Question){path_prefix(program)}));
+    stop_on(context_resolve(&context, (Request){path_prefix(program)}));
     const Selection *selection = &context.selection;
     puts(selection->toolkit   ? fingerprint(&context)
          : selection->program ? file_stamp(selection->program)

@@ -3,7 +3,7 @@
 #include "shim/base/file.h"
 #include "shim/base/path.h"
 #include "shim/base/state.h"
-#include "shim/cli/question.h"
+#include "shim/cli/request.h"
 #include "shim/context/host.h"
 #include "shim/fetch/store.h"
 
@@ -17,16 +17,16 @@ static Version version_operand(const char *text)
 {
     Version version = version_parse_cuda(text);
     if (!version.major)
-        cli_usage_error(problem_fix(problem_new("'%s' is not a CUDA version", text),
+        cli_usage_error(problem_fix(problem_new("usage", "'%s' is not a CUDA version", text),
                                     "name one such as 12.6, 12 or cu126"));
     return version;
 }
 
-static Question new_build(const Invocation *invocation)
+static Request new_build(const Invocation *invocation)
 {
-    Question question = question_of(invocation);
-    question.root = NULL;
-    return question;
+    Request request = request_of(invocation);
+    request.root = NULL;
+    return request;
 }
 
 static Version version_to_fetch(const Invocation *invocation)
@@ -41,7 +41,8 @@ static Version version_to_fetch(const Invocation *invocation)
     Version version = wanted_release(&context.settings, context.torch);
     if (!version.major)
         stop(problem_fix(
-            problem_new("there is no pin and no PyTorch for CUDA here to take the version from"),
+            problem_new("usage",
+                        "there is no pin and no PyTorch for CUDA here to take the version from"),
             "activate PyTorch's environment, or name a version: nvcc-shim fetch 12.6"));
     return version;
 }
@@ -67,8 +68,8 @@ static int gcc_option(const char *text)
 {
     Version version = only_holds(text, DIGITS) ? version_at(text) : (Version){0};
     if (!version.major)
-        cli_usage_error(
-            problem_fix(problem_new("'%s' is not a gcc release", text), "name one such as 12"));
+        cli_usage_error(problem_fix(problem_new("usage", "'%s' is not a gcc release", text),
+                                    "name one such as 12"));
     return version.major;
 }
 
@@ -141,13 +142,13 @@ int command_remove_fetched(const Invocation *invocation)
     stop_on(store_lock());
     const char *folder = state_path(is_compiler ? FETCHED_COMPILERS : FETCHED_FOLDER);
     if (!store_withdraw(path_join(folder, name))) {
-        Problem *problem =
-            problem_new("fetch did not install %s, and nothing else is ever removed", name);
+        Problem *problem = problem_new(
+            "not-fetched", "fetch did not install %s, and nothing else is ever removed", name);
         Strings names = folder_names(folder);
         stop(problem_fix(problem, "name one that it did install: %s",
                          names.count ? join(names, " ") : "there is none"));
     }
     say("removed %s", name);
-    move_own_door((Question){0});
+    move_own_door((Request){0});
     return 0;
 }

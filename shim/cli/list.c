@@ -2,7 +2,7 @@
 #include "shim/base/quote.h"
 #include "shim/call/announce.h"
 #include "shim/cli/output.h"
-#include "shim/cli/question.h"
+#include "shim/cli/request.h"
 #include "shim/cuda_root/door.h"
 #include "shim/toolkit/layout.h"
 
@@ -42,7 +42,7 @@ static void print_row(const Context *context, const Toolkit *toolkit)
 int command_list(const Invocation *invocation)
 {
     Context context;
-    Problem *problem = context_resolve(&context, question_of(invocation));
+    Problem *problem = context_resolve(&context, request_of(invocation));
     if (problem && same(problem->id, "settings"))
         stop(problem);
     if (problem)
@@ -73,10 +73,10 @@ int command_list(const Invocation *invocation)
 int command_which(const Invocation *invocation)
 {
     Context context;
-    stop_on(context_resolve(&context, question_of(invocation)));
+    stop_on(context_resolve(&context, request_of(invocation)));
     const Selection *selection = &context.selection;
     if (!selection->program)
-        stop(problem_fix(problem_new("no nvcc is on PATH"), "nvcc-shim fetch"));
+        stop(problem_fix(problem_new("no-toolkit", "no nvcc is on PATH"), "nvcc-shim fetch"));
     announce_notes(&context.settings, true);
     if (selection->toolkit && isatty(STDERR_FILENO))
         say("%s", selection_text(selection));
@@ -87,8 +87,8 @@ int command_which(const Invocation *invocation)
 int command_door(const Invocation *invocation)
 {
     if (!own_door())
-        stop(problem_fix(problem_new("this copy of nvcc-shim has no front door"),
+        stop(problem_fix(problem_new("door", "this copy of nvcc-shim has no front door"),
                          "use nvcc-shim run, or install with install.sh"));
-    stop_on(move_own_door(question_of(invocation)));
+    stop_on(move_own_door(request_of(invocation)));
     return 0;
 }

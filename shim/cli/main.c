@@ -19,7 +19,7 @@ static noreturn void misused(const CliCommand *command, Problem *problem)
 static noreturn void unknown_option(const CliCommand *command, const char *const *rest)
 {
     const char *given = slice(*rest, strcspn(*rest, "="));
-    Problem *problem = problem_new("%s has no option %s", command->name, given);
+    Problem *problem = problem_new("usage", "%s has no option %s", command->name, given);
     const char *meant = closest(given, cli_option_names(command));
     if (meant)
         cli_usage_error(problem_fix(problem, "did you mean '%s'?", meant));
@@ -54,8 +54,8 @@ static void take_option(const CliCommand *command, int found, const char *const 
     if (!option)
         unknown_option(command, words);
     if (is_misused || (option->value && (!*optarg || same(optarg, "--"))))
-        misused(command,
-                problem_new("--%s takes %s", option->name, option->value ? "a value" : "no value"));
+        misused(command, problem_new("usage", "--%s takes %s", option->name,
+                                     option->value ? "a value" : "no value"));
     if (option == &cli_options[CLI_HELP]) {
         help_for(command);
         exit(0);
@@ -91,9 +91,9 @@ static Invocation read_invocation(const CliCommand *command, Strings words)
 
     int count = (int)invocation.operands.count;
     if (count < command->fewest)
-        misused(command, problem_new("%s needs %s", command->name, command->operands));
+        misused(command, problem_new("usage", "%s needs %s", command->name, command->operands));
     if (command->most >= 0 && count > command->most && invocation.operands.at)
-        misused(command, problem_new("%s does not take '%s'", command->name,
+        misused(command, problem_new("usage", "%s does not take '%s'", command->name,
                                      invocation.operands.at[command->most]));
     return invocation;
 }

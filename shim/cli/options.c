@@ -11,12 +11,12 @@ const CliOption cli_options[CLI_OPTIONS] = {
     [CLI_SHELL] = {"shell", "NAME", "bash, zsh, sh or fish (default: the calling shell)"},
     [CLI_PYTHON] = {"python", "PYTHON", "this Python or environment (default: the active one)"},
     [CLI_FETCH] = {"fetch", NULL, "download what this build lacks, without asking"},
-    [CLI_FILE] = {"file", "FILE", "write this file (default: .nvccrc in this folder)"},
+    [CLI_FILE] = {"file", "FILE", "write this file (default: .nvccrc in this directory)"},
     [CLI_ALL] = {"all", NULL, "show every entry, not just the last 50"},
     [CLI_MINIMAL] = {"minimal", NULL, "only the compiler and the runtime"},
     [CLI_COMPILER] = {"compiler", NULL, "only a host compiler that suits the toolkit"},
     [CLI_SOURCE] = {"source", "NAME", "conda, pypi or nvidia (default: the first that has it)"},
-    [CLI_MIRROR] = {"mirror", "URL", "a copy of the folder of NVIDIA's archives"},
+    [CLI_MIRROR] = {"mirror", "URL", "a copy of the directory of NVIDIA's archives"},
     [CLI_YES] = {"yes", NULL, "do not ask first", 'y'},
     [CLI_FOR_BUILD] = {"for-build"},
     [CLI_TORCH] = {"torch", "FOLDER"},
@@ -39,7 +39,7 @@ const CliCommand *cli_command_named(const CliCommand *commands, const char *name
             PUSH(names, command->name);
     }
     const char *meant = same(name, "install") ? "fetch" : closest(name, names);
-    Problem *problem = problem_new("unknown command '%s'", name);
+    Problem *problem = problem_new("usage", "unknown command '%s'", name);
     cli_usage_error(meant ? problem_fix(problem, "did you mean '%s'?", meant)
                           : problem_fix(problem, "nvcc-shim --help"));
 }

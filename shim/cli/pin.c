@@ -6,15 +6,15 @@
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
 #include "shim/call/announce.h"
-#include "shim/cli/question.h"
+#include "shim/cli/request.h"
 #include "shim/context/objections.h"
 
 /* What would be selected if nothing were pinned. */
-static const char *fitting_version(Question question)
+static const char *fitting_version(Request request)
 {
     Context context;
-    question.ignores_pin = question.is_for_extension = true;
-    Problem *problem = context_resolve(&context, question);
+    request.ignores_pin = request.is_for_extension = true;
+    Problem *problem = context_resolve(&context, request);
     notes_take();
     if (context.selection.missing.major)
         return version_text(context.selection.missing);
@@ -26,20 +26,21 @@ static const char *fitting_version(Question question)
 }
 
 /* The pin is written, so nothing that follows from it is an error of this command. */
-static void warn_of_consequences(Question question, const char *path)
+static void warn_of_consequences(Request request, const char *path)
 {
     Context context;
-    Problem *problem = context_resolve(&context, question);
+    Problem *problem = context_resolve(&context, request);
     notes_take();
     const Torch *torch = context.torch;
     Version pinned =
         context.selection.toolkit ? context.selection.toolkit->version : context.selection.missing;
     if (torch && torch->cuda.major && pinned.major && pinned.major != torch->cuda.major) {
         Problem *mismatch =
-            problem_new("%s, so its extensions will not build under this pin", torch_needs(torch));
+            problem_new("pin-against-torch", "%s, so its extensions will not build under this pin",
+                        torch_needs(torch));
         note_problem(problem_fix(mismatch, "nvcc-shim pin --file %s torch", shell_word(path)));
     }
-    problem = problem ? problem : move_own_door(question);
+    problem = problem ? problem : move_own_door(request);
     if (problem)
         note_problem(problem);
     announce_notes(&context.settings, true);
@@ -47,16 +48,17 @@ static void warn_of_consequences(Question question, const char *path)
 
 int command_pin(const Invocation *invocation)
 {
-    Question question = question_of(invocation);
-    question.root = NULL;
+    Request request = request_of(invocation);
+    request.root = NULL;
     const char *typed =
-        invocation->operands.at ? invocation->operands.at[0] : fitting_version(question);
+        invocation->operands.at ? invocation->operands.at[0] : fitting_version(request);
     Setting setting = {.key = &keys[KEY_CUDA]};
     if (setting_read(&setting, typed) || strpbrk(setting.value, "\r\n\""))
-        cli_usage_error(
-            problem_fix(problem_new("cannot pin '%s'", typed), "name %s", key_values(setting.key)));
+        cli_usage_error(problem_fix(problem_new("usage", "cannot pin '%s'", typed), "name %s",
+                                    key_values(setting.key)));
     if (*setting.value == '/' && !discover_nvcc_at(setting.value))
-        stop(problem_fix(problem_new("%s holds no bin/nvcc", setting.value), "nvcc-shim list"));
+        stop(problem_fix(problem_new("no-toolkit", "%s holds no bin/nvcc", setting.value),
+                         "nvcc-shim list"));
 
     const char *given = invocation->options[CLI_FILE],
                *path = path_absolute(given ? given : ".nvccrc");
@@ -64,12 +66,12 @@ int command_pin(const Invocation *invocation)
     stop_on(pin_write(path, setting.value));
     say("pinned cuda = %s in %s", setting.value, path);
     if (hidden)
-        say("in this folder it takes the place of %s", hidden);
+        say("in this directory it takes the place of %s", hidden);
     if (variable(key_variable(setting.key)))
         say("%s is set in this shell, and outranks the pin", key_variable(setting.key));
     say("pip's wheel cache will not notice: rebuild with --no-cache-dir --force-reinstall "
         "--no-deps");
-    warn_of_consequences(question, path);
+    warn_of_consequences(request, path);
     return 0;
 }
 
@@ -84,7 +86,7 @@ int command_trust(const Invocation *invocation)
     SettingList settings = {0};
     stop_on(settings_file_open(path, &file));
     if (!file)
-        stop(problem_fix(problem_new("there is no %s to trust", path),
+        stop(problem_fix(problem_new("usage", "there is no %s to trust", path),
                          "name the file: nvcc-shim trust FILE"));
     stop_on(settings_file_parse(file, &settings));
     stop_on(trust_record(file));

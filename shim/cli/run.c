@@ -6,7 +6,7 @@
 #include "shim/call/announce.h"
 #include "shim/call/told.h"
 #include "shim/cli/build_line.h"
-#include "shim/cli/question.h"
+#include "shim/cli/request.h"
 #include "shim/context/configured.h"
 #include "shim/context/variables.h"
 #include "shim/cuda_root/kept.h"
@@ -20,11 +20,11 @@
 enum { CANNOT_RUN = 126, NOT_FOUND = 127 };
 
 /* False when the shim is disabled. */
-static bool set_up(Context *context, Environment *environment, Question question,
+static bool set_up(Context *context, Environment *environment, Request request,
                    const Invocation *invocation)
 {
-    question.starts_build = true;
-    stop_on(context_resolve(context, question));
+    request.starts_build = true;
+    stop_on(context_resolve(context, request));
     if (context_is_disabled(context))
         return false;
     stop_on(environment_apply(context, environment));
@@ -50,8 +50,9 @@ static void check_cmake_cache(const BuildLine *line, const Context *context, con
                : program_kind(cached) == PROGRAM_SHIM)
         return;
     Problem *problem = problem_new(
-        "the CMake cache in %s names %s, which this build will use instead", line->folder, cached);
-    note_problem(problem_fix(problem_as("cmake-cache", problem), "nvcc-shim run -- cmake %s %s",
+        "cmake-cache", "the CMake cache in %s names %s, which this build will use instead",
+        line->folder, cached);
+    note_problem(problem_fix(problem, "nvcc-shim run -- cmake %s %s",
                              shell_word(CONCAT("-DCMAKE_CUDA_COMPILER=", view, "/bin/nvcc")),
                              shell_word(line->folder)));
 }
@@ -60,15 +61,15 @@ static Strings prepare_run(const Invocation *invocation)
 {
     BuildLine line = build_line_read(invocation->operands);
     Strings command = build_line_command(&line);
-    Question question = question_of(invocation);
-    question.python = question.python ? question.python : installer_python(command);
-    question.named = line.named;
-    question.reads_variables = !same(path_name(command.at[0]), "nvcc");
-    question.is_for_extension = invocation->options[CLI_FETCH];
-    question.download = invocation->options[CLI_FETCH] ? DOWNLOAD_NOW : DOWNLOAD_OFFER;
+    Request request = request_of(invocation);
+    request.python = request.python ? request.python : installer_python(command);
+    request.named = line.named;
+    request.reads_variables = !same(path_name(command.at[0]), "nvcc");
+    request.is_for_extension = invocation->options[CLI_FETCH];
+    request.download = invocation->options[CLI_FETCH] ? DOWNLOAD_NOW : DOWNLOAD_OFFER;
     Context context;
     Environment environment;
-    if (!set_up(&context, &environment, question, invocation))
+    if (!set_up(&context, &environment, request, invocation))
         return line.words;
     told_begin_run();
     Strings words = build_line_pointed(&line, &context, &environment);
@@ -89,9 +90,9 @@ int command_run(const Invocation *invocation)
     fputs(join(told_end_run(), ""), stderr);
     if (!outcome.error)
         exit_like(&outcome);
-    problem_print(
-        problem_fix(problem_new("cannot run %s: %s", child.words.at[0], strerror(outcome.error)),
-                    "name a program on PATH; for shell code, use sh -c"));
+    problem_print(problem_fix(
+        problem_new("cannot-run", "cannot run %s: %s", child.words.at[0], strerror(outcome.error)),
+        "name a program on PATH; for shell code, use sh -c"));
     return outcome.error == ENOENT ? NOT_FOUND : CANNOT_RUN;
 }
 
@@ -101,8 +102,8 @@ static bool is_for_fish(const char *shell)
     if (!shell)
         return ancestors.count && same(ancestors.at->name, "fish");
     if (!matches_any(shell, "bash zsh sh fish"))
-        cli_usage_error(
-            problem_fix(problem_new("unknown shell '%s'", shell), "name bash, zsh, sh or fish"));
+        cli_usage_error(problem_fix(problem_new("usage", "unknown shell '%s'", shell),
+                                    "name bash, zsh, sh or fish"));
     return same(shell, "fish");
 }
 
@@ -111,13 +112,13 @@ int command_env(const Invocation *invocation)
     bool for_fish = is_for_fish(invocation->options[CLI_SHELL]);
     variables_restore(NULL);
     /* It sets the shell up anew, so what an earlier `env` chose counts for least. */
-    Question question = question_of(invocation);
-    question.root = NULL;
-    question.reads_variables = true;
-    question.download = DOWNLOAD_IF_SET;
+    Request request = request_of(invocation);
+    request.root = NULL;
+    request.reads_variables = true;
+    request.download = DOWNLOAD_IF_SET;
     Context context;
     Environment environment;
-    if (!set_up(&context, &environment, question, invocation))
+    if (!set_up(&context, &environment, request, invocation))
         return 0;
     note(NOTICE, "%s", environment_text(&context, &environment));
     kept_retire((Kept){path_absolute("."), .release = context.selection.toolkit->version});
@@ -144,10 +145,10 @@ int command_hook(const Invocation *invocation)
     bool is_build = build_is_starting();
     variables_restore(key_variable(&keys[KEY_CUDA]));
     Context context;
-    Question question = {context_root_on_path(), .torch_folder = invocation->operands.at[0],
-                         .starts_build = true,
-                         .download = is_build ? DOWNLOAD_IF_SET : DOWNLOAD_NEVER};
-    Problem *problem = context_resolve(&context, question);
+    Request request = {context_root_on_path(), .torch_folder = invocation->operands.at[0],
+                       .starts_build = true,
+                       .download = is_build ? DOWNLOAD_IF_SET : DOWNLOAD_NEVER};
+    Problem *problem = context_resolve(&context, request);
     if (!context_torch_builds(&context) || context_is_disabled(&context))
         return 0;
     if (problem && same(problem->id, "settings"))
@@ -161,7 +162,7 @@ int command_hook(const Invocation *invocation)
     if (!context.selection.toolkit)
         return 0;
     Environment environment;
-    const char *earlier = question.root ? view_nvcc(question.root) : NULL;
+    const char *earlier = request.root ? view_nvcc(request.root) : NULL;
     stop_on(environment_apply(&context, &environment));
     if (environment.bad_arch_list)
         problem_print(environment.bad_arch_list);

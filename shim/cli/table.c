@@ -28,7 +28,7 @@ const CliCommand cli_commands[] = {
      "cuda python", "The path goes to stdout, and on a terminal the reason goes to stderr.",
      "nvcc-shim which\n"
      "\"$(nvcc-shim which --cuda 12.6)\" --version"},
-    {"pin", command_pin, "fix the toolkit for this folder", "[VERSION]", 0, 1, "file python",
+    {"pin", command_pin, "fix the toolkit for this directory", "[VERSION]", 0, 1, "file python",
      "Sets `cuda` in .nvccrc and keeps the rest of the file. With no version it pins the toolkit\n"
      "that suits PyTorch; `torch` undoes a pin.",
      "nvcc-shim pin 12.6\n"
@@ -60,8 +60,9 @@ const CliCommand cli_commands[] = {
     {"log", command_log, "show what the shim changed or refused lately", "", 0, 0, "all json",
      "pip hides the output of a build that succeeds; the journal keeps it.", "nvcc-shim log"},
     {"door", command_door, "point the front door at the selected toolkit", "", 0, 0, "cuda python",
-     "The front door is the install folder, whose include and lib64 show one toolkit. A setup.py\n"
-     "moves it by itself; a Makefile that reads those folders does not.",
+     "The front door is the install directory, whose include and lib64 show one toolkit. A "
+     "setup.py\n"
+     "moves it by itself; a Makefile that reads those directories does not.",
      "nvcc-shim door --cuda 12.6"},
     {"completion", command_completion, "print the completions for a shell", "SHELL", 1, 1, "",
      "SHELL is bash, zsh or fish.",

@@ -14,9 +14,9 @@ Problem *launcher_find(const Settings *settings, const char **program)
     *program = same(name, "none") ? NULL : find_program(name);
     if (*program || same(name, "none"))
         return NULL;
-    Problem *problem = problem_new("%s names a program that is not installed",
+    Problem *problem = problem_new("settings", "%s names a program that is not installed",
                                    settings_cite(settings, KEY_LAUNCHER));
-    return problem_fix(problem_as("settings", problem), "export NVCC_SHIM_LAUNCHER=none");
+    return problem_fix(problem, "export NVCC_SHIM_LAUNCHER=none");
 }
 
 Strings launcher_variables(void)
@@ -70,7 +70,7 @@ const char *unchecked_cache_in_front(void)
     const char *parent = parent_name();
     if (same(parent, "sccache"))
         return after_marker(variable(SCCACHE_VARIABLE), SCCACHE_MARK) ? NULL : parent;
-    /* Through its folder of links, ccache runs under the compiler's name. */
+    /* Through its directory of links, ccache runs under the compiler's name. */
     bool is_ccache = variable("CCACHE_DISABLE") && (same(parent, "ccache") || same(parent, "nvcc"));
     return is_ccache && !cache_check_is_set() ? "ccache" : NULL;
 }

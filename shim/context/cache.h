@@ -5,7 +5,8 @@
 
 /* The program that `launcher` names; `*program` is NULL when there is none. */
 Problem *launcher_find(const Settings *settings, const char **program);
-/* Variables, as NAME=value, that let ccache hit although pip builds in a new folder each time. */
+/* Variables, as NAME=value, that let ccache hit although pip builds in a new directory each time.
+ */
 Strings launcher_variables(void);
 
 /* The setting that makes ccache ask the shim what it would do, as NAME=value. */

@@ -24,12 +24,12 @@ static CompilerCommand read_command(const char *text)
         command.name = words.at[next];
         command.flags = strings_from(words.at + next + 1);
     }
-    /* Through a folder of links, a cache runs under the compiler's name. */
+    /* Through a directory of links, a cache runs under the compiler's name. */
     const char *program = find_program(command.name);
     if (program && is_compiler_cache(program))
         command.launcher = path_real(program);
     else if (program && !command.launcher)
-        command.launcher = cxx_driver_behind(program).launcher;
+        command.launcher = cxx_driver_real_compiler(program).launcher;
     return command;
 }
 
@@ -38,7 +38,7 @@ static Problem *stand_in_front(const char *variable_name, CompilerCommand comman
                                const char *compiler, const char *view)
 {
     const char *driver;
-    Problem *problem = cxx_driver_place(view, (Behind){compiler, command.launcher}, &driver);
+    Problem *problem = cxx_driver_place(view, (RealCompiler){compiler, command.launcher}, &driver);
     if (problem)
         return problem;
     /* PyTorch judges a compiler as clang only when CXX starts with that word. */

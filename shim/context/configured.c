@@ -29,7 +29,7 @@ static Version release_in(const char *folder)
     return (Version){0};
 }
 
-/* Both tools put their objects into folders with names of their own. */
+/* Both tools put their objects into directories with names of their own. */
 static bool names_their_objects(const Command *command)
 {
     EACH_ARGUMENT (argument, command) {
@@ -48,7 +48,7 @@ Configured configured_for(const Command *command)
         Version release = release_in(folder);
         if (release.major)
             return (Configured){folder, release};
-        /* CMake's own test builds have a cache too, and belong to the folder around them. */
+        /* CMake's own test builds have a cache too, and belong to the directory around them. */
         if (!strstr(folder, "/CMakeFiles/") && path_exists(path_join(folder, "CMakeFiles")) &&
             path_exists(path_join(folder, CMAKE_CACHE)))
             break;

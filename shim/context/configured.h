@@ -1,4 +1,4 @@
-/* Build folders that CMake or Meson has set up for one toolkit. */
+/* Build directories that CMake or Meson has set up for one toolkit. */
 #pragma once
 
 #include "shim/arguments/command.h"

@@ -49,9 +49,9 @@ Problem *context_view(const Context *context, const char **view)
     const Selection *selection = &context->selection;
     if (selection->toolkit)
         return view_prepare(selection->toolkit, context_lender(context), view);
-    Problem *problem = problem_new("no usable toolkit is behind %s",
+    Problem *problem = problem_new("no-toolkit", "no usable toolkit is behind %s",
                                    selection->program ? selection->program : "PATH");
-    return problem_fix(problem_as("no-toolkit", problem), "nvcc-shim fetch 13 && nvcc-shim pin 13");
+    return problem_fix(problem, "nvcc-shim fetch 13 && nvcc-shim pin 13");
 }
 
 bool context_download(const Context *context, Version release, int gcc)
@@ -70,22 +70,22 @@ bool context_download(const Context *context, Version release, int gcc)
     if (context->torch && context->torch->cuda.major == release.major)
         strings_extend(&child.words, STRINGS("--torch", context->torch->folder));
     strings_extend(&child.words,
-                   gcc ? STRINGS("--gcc", decimal((unsigned)gcc)) : STRINGS(version_text(release)));
+                   gcc ? STRINGS("--gcc", format("%d", gcc)) : STRINGS(version_text(release)));
     Outcome outcome = child_run(&child);
     if (outcome.signal)
         exit_like(&(Outcome){.status = outcome.signal});
     return outcome.succeeded;
 }
 
-static const Torch *find_torch(Question question)
+static const Torch *find_torch(Request request)
 {
     Torch *torch = NULL;
-    if (question.torch_folder)
-        return torch_at(question.torch_folder, TORCH_LOADED, "being imported");
-    if (question.python)
-        torch = torch_of_python(question.python, TORCH_BUILDING);
-    torch = torch ? torch : torch_of_build(question.command);
-    if (torch && question.is_for_extension && torch->role == TORCH_NEARBY)
+    if (request.torch_folder)
+        return torch_at(request.torch_folder, TORCH_LOADED, "being imported");
+    if (request.python)
+        torch = torch_of_python(request.python, TORCH_BUILDING);
+    torch = torch ? torch : torch_of_build(request.command);
+    if (torch && request.is_for_extension && torch->role == TORCH_NEARBY)
         torch->role = TORCH_BUILDING;
     return torch;
 }
@@ -128,10 +128,9 @@ static Problem *settle_route(Context *context, const Command *command)
 }
 
 /* Checked when the build asks for nvcc's version or imports the builder, and with any refusal. */
-static Problem *check_isolation(const Context *context, Question question, Problem *problem)
+static Problem *check_isolation(const Context *context, Request request, Problem *problem)
 {
-    bool is_early =
-        question.torch_folder || (question.command && command_is_query(question.command));
+    bool is_early = request.torch_folder || (request.command && command_is_query(request.command));
     const Torch *outer =
         context_torch_builds(context) && (problem || is_early) ? installer_outer_torch() : NULL;
     if (!outer || same(outer->version, context->torch->version))
@@ -142,58 +141,53 @@ static Problem *check_isolation(const Context *context, Question question, Probl
     return NULL;
 }
 
-static Problem *decide(Context *context, Question question)
+static Problem *decide(Context *context, Request request)
 {
-    *context = (Context){.download = question.download};
-    if (question.root && is_door(question.root))
-        context->door = question.root;
-    else if (question.root && view_nvcc(question.root))
-        context->view = question.root;
+    *context = (Context){.download = request.download};
+    if (request.root && is_door(request.root))
+        context->door = request.root;
+    else if (request.root && view_nvcc(request.root))
+        context->view = request.root;
     context->came_by_view = context->view;
-    context->torch = find_torch(question);
+    context->torch = find_torch(request);
     Problem *problem = settings_load(&context->settings, process_start_folders());
     if (problem)
-        return problem_as("settings", problem);
+        return problem;
     if (context_is_disabled(context)) {
         context->selection = select_without_shim(
-            context->view && !question.starts_build ? view_nvcc(context->view) : NULL);
+            context->view && !request.starts_build ? view_nvcc(context->view) : NULL);
         return NULL;
     }
-    if (question.ignores_pin)
+    if (request.ignores_pin)
         context->settings.chosen[KEY_CUDA] = NULL;
-    if (question.command)
-        context->folders = cuda_folders_named(question.command, context->door);
+    if (request.command)
+        context->folders = cuda_folders_named(request.command, context->door);
 
-    Request request = {&context->settings,
-                       context->torch,
-                       context->door,
-                       context->view,
-                       question.command,
-                       context->folders,
-                       question.named,
-                       question.starts_build,
-                       question.reads_variables,
-                       .exact = question.download == DOWNLOAD_NOW};
-    problem = check_isolation(context, question, select_toolkit(&request, &context->selection));
+    SelectionInput input = {&context->settings,      context->torch,
+                            context->door,           context->view,
+                            request.command,         context->folders,
+                            request.named,           request.starts_build,
+                            request.reads_variables, .exact = request.download == DOWNLOAD_NOW};
+    problem = check_isolation(context, request, select_toolkit(&input, &context->selection));
     const Toolkit *toolkit = context->selection.toolkit;
-    if (question.starts_build)
+    if (request.starts_build)
         context->view = NULL;
     if (problem || !toolkit)
         return problem;
     note(DECISION, "%s", selection_text(&context->selection));
     if ((problem = settings_apply(&context->settings, toolkit->version)))
-        return problem_as("settings", problem);
-    return question.command && question.command->driver == DRIVER_NVCC
-               ? settle_route(context, question.command)
+        return problem;
+    return request.command && request.command->driver == DRIVER_NVCC
+               ? settle_route(context, request.command)
                : NULL;
 }
 
 /* The release of which the build needs a download; none when it lacks nothing that one brings. */
-static Version lacking_release(const Context *context, Question question, const Problem *problem)
+static Version lacking_release(const Context *context, Request request, const Problem *problem)
 {
     const char *view;
     if (problem) {
-        bool takes_any = question.download == DOWNLOAD_NOW && same(problem->id, "no-toolkit") &&
+        bool takes_any = request.download == DOWNLOAD_NOW && same(problem->id, "no-toolkit") &&
                          settings_are(&context->settings, KEY_CUDA, "torch");
         if (same(problem->id, "isolated-build") &&
             !settings_are(&context->settings, KEY_FETCH, "auto"))
@@ -201,21 +195,21 @@ static Version lacking_release(const Context *context, Question question, const 
         return context->selection.missing.major || !takes_any ? context->selection.missing
                                                               : (Version){13, ANY_MINOR};
     }
-    if (question.starts_build && context_fits_torch(context) && context_torch_builds(context) &&
+    if (request.starts_build && context_fits_torch(context) && context_torch_builds(context) &&
         *settings_value(&context->settings, KEY_CUDA) != '/' && !context_view(context, &view) &&
         view_missing_part(view))
         return context->selection.toolkit->version;
     return (Version){0};
 }
 
-Problem *context_resolve(Context *context, Question question)
+Problem *context_resolve(Context *context, Request request)
 {
-    Problem *problem = decide(context, question);
-    Version lacking = question.download == DOWNLOAD_NEVER
+    Problem *problem = decide(context, request);
+    Version lacking = request.download == DOWNLOAD_NEVER
                           ? (Version){0}
-                          : lacking_release(context, question, problem);
+                          : lacking_release(context, request, problem);
     if (!lacking.major || !context_download(context, lacking, 0))
         return problem;
     notes_take();
-    return decide(context, question);
+    return decide(context, request);
 }

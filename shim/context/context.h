@@ -13,7 +13,7 @@ typedef enum { DOWNLOAD_NEVER, DOWNLOAD_IF_SET, DOWNLOAD_OFFER, DOWNLOAD_NOW } C
 
 /* All zero asks what `nvcc` would get from a shell with no shim on PATH. */
 typedef struct {
-    const char *root;         /* the folder above the shim's nvcc that is called, or would be */
+    const char *root;         /* the directory above the shim's nvcc that is called, or would be */
     const Command *command;   /* of a compile */
     const char *python;       /* that builds */
     const char *torch_folder; /* of the PyTorch that is being imported */
@@ -23,7 +23,7 @@ typedef struct {
     bool is_for_extension;    /* so a PyTorch that is merely installed here counts as building */
     bool ignores_pin;
     Consent download;
-} Question;
+} Request;
 
 typedef struct {
     Settings settings;
@@ -37,7 +37,7 @@ typedef struct {
 } Context;
 
 /* On a problem, `context` still holds what was found up to it. */
-Problem *context_resolve(Context *context, Question question);
+Problem *context_resolve(Context *context, Request request);
 /* The root that typing `nvcc` in this shell would come through, or NULL. */
 const char *context_root_on_path(void);
 

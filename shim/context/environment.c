@@ -68,7 +68,7 @@ static bool is_in_view(const char *folder)
     return view_nvcc(path_parent(folder)) || view_nvcc(path_prefix(folder));
 }
 
-/* Puts the view's folder first, in place of those of any view set up before. */
+/* Puts the view's directory first, in place of those of any view set up before. */
 static void lead_with(const char *name, const char *folder)
 {
     Strings entries = STRINGS(folder);
@@ -137,14 +137,15 @@ Problem *environment_apply(const Context *context, Environment *environment)
     if (problem)
         return problem;
     if (strchr(view, ':'))
-        return problem_fix(problem_new("%s cannot stand in PATH, because it holds a colon", view),
-                           "export NVCC_SHIM_HOME=/a/folder/without/one");
+        return problem_fix(problem_new("state-directory",
+                                       "%s cannot stand in PATH, because it holds a colon", view),
+                           "export NVCC_SHIM_HOME=/a/directory/without/one");
     point_variables(context, environment);
     Strings names = split("CPATH CPLUS_INCLUDE_PATH C_INCLUDE_PATH LIBRARY_PATH", " ");
     EACH (name, names)
         drop_other_toolkits(context, environment, *name, same(*name, "LIBRARY_PATH"));
     lead_with("PATH", path_join(view, "bin"));
-    /* Newer CMake looks for libcudart in the system's folders before the toolkit's. */
+    /* Newer CMake looks for libcudart in the system's directories before the toolkit's. */
     lead_with("CMAKE_LIBRARY_PATH", path_join(view, "lib64"));
     lead_with("LIBRARY_PATH", path_join(view, "lib64/stubs"));
     environment->bad_arch_list = settle_targets(context);

@@ -10,9 +10,9 @@ static Problem *pinned(const Settings *settings, Replacement *replacement)
         *replacement = (Replacement){compiler, reason};
         return NULL;
     }
-    Problem *problem = problem_new("%s names a program that %s", reason,
+    Problem *problem = problem_new("host-compiler", "%s names a program that %s", reason,
                                    compiler ? "cannot compile C++" : "is not installed");
-    return problem_fix(problem_as("host-compiler", problem), "export NVCC_SHIM_HOST_COMPILER=auto");
+    return problem_fix(problem, "export NVCC_SHIM_HOST_COMPILER=auto");
 }
 
 /*

@@ -21,12 +21,12 @@ void jobs_apply(const Context *context)
     uint64_t affordable = MAX(for_jobs / job_bytes, 1), jobs = (uint64_t)usual.most;
     if (affordable < jobs) {
         jobs = MIN(affordable, (uint64_t)usual.within_quota);
-        variable_lend("MAX_JOBS", decimal(jobs));
+        variable_lend("MAX_JOBS", format("%zu", (size_t)jobs));
         note(NOTICE,
              "MAX_JOBS is now %s: a compile can take %s beside the installer's %s, and %s leaves "
              "too little for %d",
-             decimal(jobs), size_text(job_bytes), size_text(installer_bytes),
+             format("%zu", (size_t)jobs), size_text(job_bytes), size_text(installer_bytes),
              settings_cite(&context->settings, KEY_MEMORY), usual.most);
     }
-    variable_lend(THREADS_VARIABLE, decimal(affordable / jobs));
+    variable_lend(THREADS_VARIABLE, format("%zu", affordable / jobs));
 }

@@ -10,8 +10,8 @@ typedef struct {
     bool exact;      /* no other minor may stand in */
     const Settings *settings;
     const Torch *torch; /* may be NULL */
-} Wish;
+} Requirement;
 
 /* NULL when none does. `*found` then holds all that were considered. */
-Toolkit *match_toolkit(const Wish *wish, Toolkits *found);
+Toolkit *match_toolkit(const Requirement *need, Toolkits *found);
 Toolkits installed_toolkits(const Settings *settings, const Torch *torch);

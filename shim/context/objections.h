@@ -7,7 +7,7 @@
 /* "PyTorch 2.7.1 needs CUDA 12.6". */
 const char *torch_needs(const Torch *torch);
 /* `torch` is the one that has the wish, or NULL. */
-Problem *none_matches(const char *wish, Version version, const Torch *torch, Toolkits found);
+Problem *none_matches(const char *need, Version version, const Torch *torch, Toolkits found);
 /* `better` is the release that would serve it. */
 Problem *against_torch(const Torch *torch, const Toolkit *toolkit, const char *reason,
                        const Settings *settings, Version better);

@@ -51,9 +51,9 @@ static Toolkit *toolkit_at(const char *path)
 }
 
 /* A call that names the door takes the door's toolkit, of all that are this release. */
-static Toolkit *shown_by_door(const Request *request, Version release, const char *other_than)
+static Toolkit *shown_by_door(const SelectionInput *input, Version release, const char *other_than)
 {
-    EACH (folder, request->folders) {
+    EACH (folder, input->folders) {
         const char *view = folder->is_door && version_compare(folder->version, release) == 0
                                ? door_view(folder->root)
                                : NULL;
@@ -65,69 +65,69 @@ static Toolkit *shown_by_door(const Request *request, Version release, const cha
     return NULL;
 }
 
-static Toolkit *best_for(const Request *request, Version release, bool exact, Toolkits *found)
+static Toolkit *best_for(const SelectionInput *input, Version release, bool exact, Toolkits *found)
 {
-    Toolkit *shown = shown_by_door(request, release, NULL);
+    Toolkit *shown = shown_by_door(input, release, NULL);
     return shown ? shown
-                 : match_toolkit(&(Wish){release, exact, request->settings, request->torch}, found);
+                 : match_toolkit(&(Requirement){release, exact, input->settings, input->torch},
+                                 found);
 }
 
-static Problem *by_view(const Request *request, const char *view, Selection *selection)
+static Problem *by_view(const SelectionInput *input, const char *view, Selection *selection)
 {
     Toolkit *toolkit = toolkit_open(view_nvcc(view));
     Problem *problem = view_outlived(view, toolkit);
     if (problem)
         return problem;
     *selection = selected(toolkit, BY_BUILD, "the build was set up for it");
-    if (fits_pin(toolkit, pin_of(request->settings)))
+    if (fits_pin(toolkit, pin_of(input->settings)))
         return NULL;
-    const char *pin = settings_cite(request->settings, KEY_CUDA);
-    if (request->door) {
+    const char *pin = settings_cite(input->settings, KEY_CUDA);
+    if (input->door) {
         note(NOTICE, "this build goes on with CUDA %s; %s applies from the next",
              version_text(toolkit->version), pin);
         return NULL;
     }
-    problem = problem_new("this build was set up for CUDA %s, but the pin differs",
-                          toolkit_title(toolkit));
+    problem =
+        problem_new("pin-against-view", "this build was set up for CUDA %s, but the pin differs",
+                    toolkit_title(toolkit));
     problem_detail(problem, "pin", "%s", pin);
-    const char *option = CONCAT("--cuda ", shell_word(pin_of(request->settings)));
-    return problem_fix(problem_as("pin-against-view", problem), "%s",
+    const char *option = CONCAT("--cuda ", shell_word(pin_of(input->settings)));
+    return problem_fix(problem, "%s",
                        build_command().count ? build_under_run(option)
                                              : "eval \"$(nvcc-shim env)\"");
 }
 
-static Problem *by_pin(const Request *request, const char *pin, Selection *selection)
+static Problem *by_pin(const SelectionInput *input, const char *pin, Selection *selection)
 {
-    const char *reason = settings_cite(request->settings, KEY_CUDA);
+    const char *reason = settings_cite(input->settings, KEY_CUDA);
     if (*pin == '/') {
         Toolkit *toolkit = toolkit_at(pin);
         if ((*selection = selected(toolkit, BY_PIN, reason)).toolkit)
             return NULL;
-        const Setting *setting = request->settings->chosen[KEY_CUDA];
-        Problem *problem = problem_as(
-            "no-toolkit", problem_new("%s names no usable toolkit: %s", reason,
-                                      toolkit ? toolkit->defect : "it has no real bin/nvcc"));
+        const Setting *setting = input->settings->chosen[KEY_CUDA];
+        Problem *problem = problem_new("no-toolkit", "%s names no usable toolkit: %s", reason,
+                                       toolkit ? toolkit->defect : "it has no real bin/nvcc");
         return setting->file ? problem_fix(problem, "nvcc-shim pin --file %s torch",
                                            shell_word(setting->file->path))
                              : problem_fix(problem, "unset %s", key_variable(setting->key));
     }
     /* Within a pinned major, PyTorch's minor is still the best. */
-    Version wanted = wanted_release(request->settings, request->torch);
-    bool is_exact = request->exact || version_at(pin).minor != ANY_MINOR;
+    Version wanted = wanted_release(input->settings, input->torch);
+    bool is_exact = input->exact || version_at(pin).minor != ANY_MINOR;
     Toolkits found = {0};
-    if ((*selection = selected(best_for(request, wanted, is_exact, &found), BY_PIN, reason))
-            .toolkit)
+    if ((*selection = selected(best_for(input, wanted, is_exact, &found), BY_PIN, reason)).toolkit)
         return NULL;
     selection->missing = wanted;
     return none_matches(CONCAT("the pin is ", reason), wanted, NULL, found);
 }
 
-static Problem *by_torch(const Request *request, Selection *selection)
+static Problem *by_torch(const SelectionInput *input, Selection *selection)
 {
-    const Torch *torch = request->torch;
-    bool is_ruled = settings_are(request->settings, KEY_MATCH, "exact");
+    const Torch *torch = input->torch;
+    bool is_ruled = settings_are(input->settings, KEY_MATCH, "exact");
     Toolkits found = {0};
-    Toolkit *toolkit = best_for(request, torch->cuda, is_ruled || request->exact, &found);
+    Toolkit *toolkit = best_for(input, torch->cuda, is_ruled || input->exact, &found);
     *selection =
         selected(toolkit, is_building(torch) ? BY_TORCH : BY_PREFERENCE,
                  CONCAT(torch_needs(torch), " (", torch->folder, ", ", torch->found_by, ")"));
@@ -135,7 +135,7 @@ static Problem *by_torch(const Request *request, Selection *selection)
         selection->missing = torch->cuda;
         Problem *problem = none_matches(torch_needs(torch), torch->cuda, torch, found);
         return is_ruled ? problem_detail(problem, "rule", "%s",
-                                         settings_cite(request->settings, KEY_MATCH))
+                                         settings_cite(input->settings, KEY_MATCH))
                         : problem;
     }
     if (version_compare(toolkit->version, torch->cuda) != 0)
@@ -168,9 +168,9 @@ static bool is_unknown_wrapper(const char *program)
            !path_exists(path_join(path_prefix(program), "nvvm"));
 }
 
-static Problem *by_default(const Request *request, Selection *selection)
+static Problem *by_default(const SelectionInput *input, Selection *selection)
 {
-    Strings names = split(request->reads_variables ? "CUDA_HOME CUDA_PATH CUDACXX" : NULL, " ");
+    Strings names = split(input->reads_variables ? "CUDA_HOME CUDA_PATH CUDACXX" : NULL, " ");
     EACH (name, names)
         if ((*selection =
                  selected(toolkit_at(variable(*name)), BY_PREFERENCE, CONCAT(*name, " names it")))
@@ -185,26 +185,27 @@ static Problem *by_default(const Request *request, Selection *selection)
             return NULL;
     Toolkits found = {0};
     Toolkit *newest =
-        match_toolkit(&(Wish){.settings = request->settings, .torch = request->torch}, &found);
+        match_toolkit(&(Requirement){.settings = input->settings, .torch = input->torch}, &found);
     *selection = newest ? selected(newest, BY_DEFAULT, "it is the newest installed") : first;
     if (selection->program)
         return NULL;
-    selection->missing = wanted_release(request->settings, request->torch);
+    selection->missing = wanted_release(input->settings, input->torch);
     return none_matches("a CUDA toolkit is needed", selection->missing, NULL, found);
 }
 
-static Problem *by_preference(const Request *request, Selection *selection)
+static Problem *by_preference(const SelectionInput *input, Selection *selection)
 {
-    Problem *problem = wants_cuda(request->torch) ? by_torch(request, selection) : NULL;
+    Problem *problem = wants_cuda(input->torch) ? by_torch(input, selection) : NULL;
     if (problem)
         note(DECISION, "%s; nothing shows that this call is for it", problem->what);
-    return selection->toolkit ? NULL : by_default(request, selection);
+    return selection->toolkit ? NULL : by_default(input, selection);
 }
 
 /* The command's own choice outranks a preference. */
-static void follow_evidence(const Request *request, Configured configured, Selection *selection)
+static void follow_evidence(const SelectionInput *input, Configured configured,
+                            Selection *selection)
 {
-    const CudaFolder *folder = request->folders.at;
+    const CudaFolder *folder = input->folders.at;
     Version release = configured.folder ? configured.release
                       : folder          ? folder->version
                                         : (Version){0};
@@ -215,89 +216,87 @@ static void follow_evidence(const Request *request, Configured configured, Selec
                        ? NULL
                        : toolkit_at(folder->is_door ? door_view(folder->root) : folder->root);
     if (!own || own->defect || !version_fits(own->version, release))
-        own = best_for(request, release, true, &(Toolkits){0});
+        own = best_for(input, release, true, &(Toolkits){0});
     if (own)
         *selection = selected(own, BY_EVIDENCE,
                               configured.folder ? CONCAT(configured.folder, " was set up for it")
                                                 : CONCAT("the command names ", folder->path));
     else if (selection->by == BY_PREFERENCE && !configured.folder)
-        by_default(request, selection);
+        by_default(input, selection);
 }
 
 /* The view that an earlier call, or the start of the build, decided on. */
-static const char *decided_view(const Request *request)
+static const char *decided_view(const SelectionInput *input)
 {
-    if (request->door)
-        return !request->starts_build && !build_of_call()->is_loose && hold_is_ours(request->door)
-                   ? door_view(request->door)
+    if (input->door)
+        return !input->starts_build && !build_of_call()->is_loose && hold_is_ours(input->door)
+                   ? door_view(input->door)
                    : NULL;
-    if (!request->view || !request->starts_build)
-        return request->view;
-    const Toolkit *toolkit = toolkit_open(view_nvcc(request->view));
-    const char *pin = pin_of(request->settings);
-    bool is_outranked = request->named || !fits_pin(toolkit, pin) ||
-                        view_outlived(request->view, toolkit) ||
-                        (is_building(request->torch) && (!pin || request->exact));
-    return is_outranked ? NULL : request->view;
+    if (!input->view || !input->starts_build)
+        return input->view;
+    const Toolkit *toolkit = toolkit_open(view_nvcc(input->view));
+    const char *pin = pin_of(input->settings);
+    bool is_outranked = input->named || !fits_pin(toolkit, pin) ||
+                        view_outlived(input->view, toolkit) ||
+                        (is_building(input->torch) && (!pin || input->exact));
+    return is_outranked ? NULL : input->view;
 }
 
-static Problem *choose(const Request *request, Selection *selection)
+static Problem *choose(const SelectionInput *input, Selection *selection)
 {
-    const char *view = decided_view(request), *pin = pin_of(request->settings);
+    const char *view = decided_view(input), *pin = pin_of(input->settings);
     if (view)
-        return by_view(request, view, selection);
-    bool is_pinned_here = pin && !request->settings->chosen[KEY_CUDA]->file;
+        return by_view(input, view, selection);
+    bool is_pinned_here = pin && !input->settings->chosen[KEY_CUDA]->file;
     if (!is_pinned_here &&
-        (*selection = selected(toolkit_at(request->named), BY_NAME, "the command names it"))
-            .toolkit)
+        (*selection = selected(toolkit_at(input->named), BY_NAME, "the command names it")).toolkit)
         return NULL;
     if (pin)
-        return by_pin(request, pin, selection);
-    return is_building(request->torch) ? by_torch(request, selection)
-                                       : by_preference(request, selection);
+        return by_pin(input, pin, selection);
+    return is_building(input->torch) ? by_torch(input, selection) : by_preference(input, selection);
 }
 
 /* JIT builds check nothing themselves, and a view hides the shim's own message from setup.py. */
-static bool is_bound_to_torch(const Request *request)
+static bool is_bound_to_torch(const SelectionInput *input)
 {
-    if (!wants_cuda(request->torch))
+    if (!wants_cuda(input->torch))
         return false;
-    return request->torch->role == TORCH_INCLUDED ||
-           (request->view && request->torch->role == TORCH_LOADED && build_is_starting());
+    return input->torch->role == TORCH_INCLUDED ||
+           (input->view && input->torch->role == TORCH_LOADED && build_is_starting());
 }
 
-static Problem *check_against_torch(const Request *request, const Selection *selection)
+static Problem *check_against_torch(const SelectionInput *input, const Selection *selection)
 {
-    const Torch *torch = request->torch;
+    const Torch *torch = input->torch;
     const Toolkit *toolkit = selection->toolkit;
     bool must_be_exact =
-        !pin_of(request->settings) && settings_are(request->settings, KEY_MATCH, "exact");
-    if (!is_bound_to_torch(request) ||
+        !pin_of(input->settings) && settings_are(input->settings, KEY_MATCH, "exact");
+    if (!is_bound_to_torch(input) ||
         (toolkit->version.major == torch->cuda.major &&
          (!must_be_exact || toolkit->version.minor == torch->cuda.minor)))
         return NULL;
     Selection better = {0};
-    Problem *none_installed = by_torch(request, &better);
-    if (none_installed && !pin_of(request->settings))
+    Problem *none_installed = by_torch(input, &better);
+    if (none_installed && !pin_of(input->settings))
         return none_installed;
-    return against_torch(torch, toolkit, selection->reason, request->settings, torch->cuda);
+    return against_torch(torch, toolkit, selection->reason, input->settings, torch->cuda);
 }
 
-Problem *select_toolkit(const Request *request, Selection *selection)
+Problem *select_toolkit(const SelectionInput *input, Selection *selection)
 {
     *selection = (Selection){0};
-    Problem *problem = choose(request, selection);
-    Configured configured = configured_for(request->command);
+    Problem *problem = choose(input, selection);
+    Configured configured = configured_for(input->command);
     if (!problem && selection->by <= BY_PREFERENCE)
-        follow_evidence(request, configured, selection);
+        follow_evidence(input, configured, selection);
     if (problem || !selection->toolkit)
         return problem;
     if (configured.folder && version_compare(configured.release, selection->toolkit->version) != 0)
         return against_configured(configured, selection->toolkit, selection->reason);
-    Toolkit *twin = shown_by_door(request, selection->toolkit->version, selection->toolkit->nvcc);
-    if (twin && fits_pin(twin, pin_of(request->settings)))
+    Toolkit *twin = shown_by_door(input, selection->toolkit->version, selection->toolkit->nvcc);
+    if (twin && fits_pin(twin, pin_of(input->settings)))
         *selection = selected(twin, selection->by, selection->reason);
-    return check_against_torch(request, selection);
+    return check_against_torch(input, selection);
 }
 
 const char *selection_text(const Selection *selection)

@@ -14,7 +14,7 @@ typedef struct {
     bool starts_build;       /* so a view from an earlier start is only a preference */
     bool reads_variables;    /* as a build system does, and nvcc does not */
     bool exact;              /* no other minor may stand in for PyTorch's */
-} Request;
+} SelectionInput;
 
 /* Up to BY_EVIDENCE, nothing but a preference chose. */
 typedef enum {
@@ -35,7 +35,7 @@ typedef struct {
     Version missing; /* on a problem that a download would cure */
 } Selection;
 
-Problem *select_toolkit(const Request *request, Selection *selection);
+Problem *select_toolkit(const SelectionInput *input, Selection *selection);
 /*
  * The nvcc that would run without the shim: `nvcc`, else the next on PATH. `program` is NULL when
  * there is none.

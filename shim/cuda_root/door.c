@@ -56,7 +56,7 @@ static Problem *past_the_door(Problem *problem, const Toolkit *toolkit)
 {
     if (build_of_call()->python)
         problem_detail(problem, "or", "once for this environment: nvcc-shim enable");
-    return problem_fix(problem_as("door", problem), "%s",
+    return problem_fix(problem, "%s",
                        build_under_run(CONCAT("--cuda ", version_text(toolkit->version))));
 }
 
@@ -64,25 +64,25 @@ Problem *door_check(const char *door, const Toolkit *toolkit)
 {
     if (shows_release(door, toolkit))
         return NULL;
-    Problem *problem =
-        problem_new("this compile needs CUDA %s, but takes its headers from %s, which shows %s",
-                    toolkit_title(toolkit), door, shown_title(door));
-    problem_detail(problem, "why",
-                   "only a setup.py that asks for nvcc's version moves that folder; a JIT build or "
-                   "a Makefile does not");
+    Problem *problem = problem_new(
+        "door", "this compile needs CUDA %s, but takes its headers from %s, which shows %s",
+        toolkit_title(toolkit), door, shown_title(door));
+    problem_detail(
+        problem, "why",
+        "only a setup.py that asks for nvcc's version moves that directory; a JIT build or "
+        "a Makefile does not");
     if (build_of_call()->python && !build_of_call()->is_loose)
         return past_the_door(problem, toolkit);
     problem_detail(
         problem, "or",
         "take the toolkit from CUDA_HOME, under nvcc-shim run or after nvcc-shim enable");
-    return problem_fix(problem_as("door", problem), "nvcc-shim door --cuda %s",
-                       version_text(toolkit->version));
+    return problem_fix(problem, "nvcc-shim door --cuda %s", version_text(toolkit->version));
 }
 
 static Problem *read_only(const char *door, const Toolkit *toolkit, int error)
 {
     return past_the_door(
-        problem_new("this build needs CUDA %s, but %s shows %s and cannot be changed: %s",
+        problem_new("door", "this build needs CUDA %s, but %s shows %s and cannot be changed: %s",
                     version_text(toolkit->version), door, shown_title(door), strerror(error)),
         toolkit);
 }
@@ -97,7 +97,7 @@ static Problem *move(const char *door, const Toolkit *toolkit, const char *site)
         return is_same_release ? NULL : problem;
     const char *holder = door_view(door) ? hold_of_another(door) : NULL;
     if (holder && !is_same_release) {
-        problem = problem_new("this build needs CUDA %s, but another build holds %s on %s",
+        problem = problem_new("door", "this build needs CUDA %s, but another build holds %s on %s",
                               version_text(toolkit->version), door, shown_title(door));
         return past_the_door(problem_detail(problem, "holder", "%s", holder), toolkit);
     }
@@ -131,10 +131,11 @@ Problem *door_show(const char *door, const Toolkit *toolkit, const char *site)
 static Problem *disturbed(const char *door, const Toolkit *toolkit)
 {
     Problem *problem = problem_new(
-        "%s was moved while this build ran, so g++ may have read another toolkit's headers", door);
+        "door", "%s was moved while this build ran, so g++ may have read another toolkit's headers",
+        door);
     if (!build_of_call()->is_loose)
         return past_the_door(problem, toolkit);
-    return problem_fix(problem_as("door", problem),
+    return problem_fix(problem,
                        "start the script anew; under nvcc-shim run, nothing can move its toolkit");
 }
 

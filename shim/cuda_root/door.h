@@ -1,6 +1,6 @@
 /*
- * The front door: the install folder that stands first on PATH. Build systems take it for the CUDA
- * root, so its include and lib64 lead through one link, `view`, to the view of one toolkit.
+ * The front door: the install directory that stands first on PATH. Build systems take it for the
+ * CUDA root, so its include and lib64 lead through one link, `view`, to the view of one toolkit.
  */
 #pragma once
 
@@ -17,7 +17,8 @@ bool door_is_named(const char *door, const char *path);
 
 /* Moves it, unless a build is using it. A setup.py that asks then holds it. `site` may be NULL. */
 Problem *door_show(const char *door, const Toolkit *toolkit, const char *site);
-/* A build's first use of its folders, which takes a hold. Refuses when it shows another release. */
+/* A build's first use of its directories, which takes a hold. Refuses when it shows another
+ * release. */
 Problem *door_enter(const char *door, const Toolkit *toolkit, const char *site);
 /* That refusal alone, which changes nothing. */
 Problem *door_check(const char *door, const Toolkit *toolkit);

@@ -1,14 +1,14 @@
-/* The CUDA folders that a command names. Each is evidence of a toolkit. */
+/* The CUDA directories that a command names. Each is evidence of a toolkit. */
 #pragma once
 
 #include "shim/arguments/command.h"
 #include "shim/base/version.h"
 
 typedef struct {
-    Argument *argument; /* NULL for a folder from elsewhere */
+    Argument *argument; /* NULL for a directory from elsewhere */
     const char *path;
     Version version; /* none for the door while it shows nothing; a library may tell only a major */
-    const char *root;  /* the toolkit's own folder; NULL where CUDA lies among other software */
+    const char *root;  /* the toolkit's own directory; NULL where CUDA lies among other software */
     const char *place; /* the same in a view, such as "include/cccl" or "lib64" */
     bool is_door, is_library;
 } CudaFolder;

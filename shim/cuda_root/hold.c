@@ -12,7 +12,7 @@
 /* A process on another host cannot be looked at, so its hold ends after this long. */
 enum { FOREIGN_HOLD_SECONDS = 12 * 60 * 60, NANOSECONDS = 1000 * 1000 * 1000 };
 
-/* A hold is a link that is named for its process, and points to that one's working folder. */
+/* A hold is a link that is named for its process, and points to that one's working directory. */
 static const char *hold_path(const char *door, const Process *holder)
 {
     return CONCAT(door, "/holds/", process_id(holder));
@@ -67,7 +67,7 @@ static bool names_door(const char *text, const char *door)
            after_marker(text, CONCAT(door, "/lib64"));
 }
 
-/* In a kept folder, make may have only g++'s work left. */
+/* In a kept directory, make may have only g++'s work left. */
 static bool resumes_by_path(const Process *runner, Strings builds, const char *door)
 {
     if (!strings_have(builds, process_link(runner, "cwd")))
@@ -124,7 +124,7 @@ void hold_record_move(const char *door)
     long tick = NANOSECONDS / sysconf(_SC_CLK_TCK);
     Strings fields = STRINGS(
         boot_id(),
-        decimal((unsigned long long)(now.tv_sec * (NANOSECONDS / tick) + now.tv_nsec / tick)));
+        format("%lld", (long long)(now.tv_sec * (NANOSECONDS / tick) + now.tv_nsec / tick)));
     Processes ancestors = process_ancestors();
     EACH (process, ancestors)
         PUSH(fields, process_id(process));

@@ -12,7 +12,7 @@
 /* A record is a link whose target is these fields, a line each. */
 enum { RELEASE, DOOR, BUILD, OBJECTS, FIELDS };
 
-/* Clears the records of folders that are gone, as most of pip's are. */
+/* Clears the records of directories that are gone, as most of pip's are. */
 static Strings fields_of(const char *record)
 {
     Strings fields = split(path_link(record), "\n");

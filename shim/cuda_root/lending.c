@@ -48,7 +48,7 @@ static bool has_library(Strings own, const char *row)
     return false;
 }
 
-/* Wheels for CUDA 13 and later share a folder named for their major; the older have one each. */
+/* Wheels for CUDA 13 and later share a directory named for their major; the older have one each. */
 static Strings wheel_folders(const char *site, int major, const char *folder)
 {
     Strings folders = {0}, found = path_expand(site, CONCAT("nvidia/*/", folder));

@@ -56,7 +56,8 @@ Problem *programs_place(const char *view)
 {
     const char *shim = own_program("nvcc"), *copy = path_join(view, "bin/nvcc");
     if (!shim)
-        return problem_fix(problem_new("the shim's own nvcc is missing beside %s", invoked_path()),
+        return problem_fix(problem_new("damaged-install",
+                                       "the shim's own nvcc is missing beside %s", invoked_path()),
                            "install nvcc-shim again");
     if (is_current(copy, shim))
         return NULL;
@@ -66,22 +67,21 @@ Problem *programs_place(const char *view)
     return NULL;
 }
 
-Problem *cxx_driver_place(const char *view, Behind behind, const char **driver)
+Problem *cxx_driver_place(const char *view, RealCompiler real, const char **driver)
 {
-    const char *folder =
-        format("%s/cxx-%.8s", view, digest(STRINGS(behind.compiler, behind.launcher)));
-    *driver = path_join(folder, path_name(behind.compiler));
+    const char *folder = format("%s/cxx-%.8s", view, digest(STRINGS(real.compiler, real.launcher)));
+    *driver = path_join(folder, path_name(real.compiler));
     bool placed =
         is_program(*driver) ||
-        (link_write(path_join(folder, COMPILER_LINK), behind.compiler) &&
-         (!behind.launcher || link_write(path_join(folder, LAUNCHER_LINK), behind.launcher)) &&
+        (link_write(path_join(folder, COMPILER_LINK), real.compiler) &&
+         (!real.launcher || link_write(path_join(folder, LAUNCHER_LINK), real.launcher)) &&
          file_copy(path_join(view, "bin/nvcc"), *driver, 0777));
     return placed ? NULL : state_problem("the C++ driver");
 }
 
-Behind cxx_driver_behind(const char *program)
+RealCompiler cxx_driver_real_compiler(const char *program)
 {
     const char *compiler = compiler_behind(program);
-    return (Behind){compiler,
-                    compiler ? path_link(path_join(path_parent(program), LAUNCHER_LINK)) : NULL};
+    return (RealCompiler){
+        compiler, compiler ? path_link(path_join(path_parent(program), LAUNCHER_LINK)) : NULL};
 }

@@ -10,8 +10,8 @@ Problem *programs_place(const char *view);
 typedef struct {
     const char *compiler; /* NULL when the program is no driver */
     const char *launcher; /* the user's own, or NULL */
-} Behind;
+} RealCompiler;
 
 /* Makes a driver that bears the compiler's name, since build systems judge by that. */
-Problem *cxx_driver_place(const char *view, Behind behind, const char **driver);
-Behind cxx_driver_behind(const char *program);
+Problem *cxx_driver_place(const char *view, RealCompiler real, const char **driver);
+RealCompiler cxx_driver_real_compiler(const char *program);

@@ -13,7 +13,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-/* What Debian's profile leaves to the system's folders. */
+/* What Debian's profile leaves to the system's directories. */
 static const char missing_from_debian[] = "\nTOP = $(_HERE_)/..\n"
                                           "PATH += $(_HERE_):\n"
                                           "INCLUDES += \"-I$(TOP)/include\" $(_SPACE_)\n";
@@ -74,7 +74,7 @@ static bool link_plain_names(const char *folder, Strings libraries)
     return linked;
 }
 
-/* CMake takes the root from the profile's TOP, which conda's puts two folders further down. */
+/* CMake takes the root from the profile's TOP, which conda's puts two directories further down. */
 static bool write_profile(const char *bin, const Toolkit *toolkit)
 {
     const char *text = file_text(CONCAT(toolkit->nvcc, ".profile"), MIB);

@@ -1,4 +1,4 @@
-/* A view: a folder in NVIDIA's layout for one toolkit, whose bin/nvcc is the shim. */
+/* A view: a directory in NVIDIA's layout for one toolkit, whose bin/nvcc is the shim. */
 #pragma once
 
 #include "shim/base/report.h"

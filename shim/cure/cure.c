@@ -21,7 +21,7 @@ static bool is_for_half_macros(const Cure *cure)
     return cure->needs & WITH_HALF_MACROS;
 }
 
-static Remedies apply_matches(Command *command, Matches matches, const Healer *healer)
+static Remedies apply_matches(Command *command, Matches matches, const Recompiler *recompiler)
 {
     Remedies made = {0};
     bool dropped_macros = false, raises_standard = false;
@@ -31,13 +31,13 @@ static Remedies apply_matches(Command *command, Matches matches, const Healer *h
         /* While its headers cannot be read, any name of PyTorch's may seem to be missing. */
         if (raises_standard && match->cure->needs & WITH_PYTORCH && strstr(match->subject, "::"))
             continue;
-        if (healer->only_half_macros && !is_for_half_macros(match->cure))
+        if (recompiler->only_half_macros && !is_for_half_macros(match->cure))
             continue;
         /* A second match must not take the step that is meant for the next try. */
         if (dropped_macros && match->cure->edit == DROP_HALF_CONVERSIONS)
             continue;
         dropped_macros |= is_for_half_macros(match->cure);
-        apply_edit(command, match, &healer->supplies);
+        apply_edit(command, match, &recompiler->paths);
         EACH (change, command->changes)
             PUSH(made, {command, *match, *change});
         command->changes.count = 0;
@@ -45,14 +45,14 @@ static Remedies apply_matches(Command *command, Matches matches, const Healer *h
     return made;
 }
 
-static Remedies apply_cures(Command *command, const Attempt *failed, const Healer *healer)
+static Remedies apply_cures(Command *command, const Attempt *failed, const Recompiler *recompiler)
 {
-    unsigned circumstances = circumstances_of(command, &healer->supplies);
-    Remedies made = apply_matches(command, matches_in(failed->errors, circumstances), healer);
+    unsigned circumstances = circumstances_of(command, &recompiler->paths);
+    Remedies made = apply_matches(command, matches_in(failed->errors, circumstances), recompiler);
     if (made.count)
         return made;
     return apply_matches(command, matches_in(failed->errors, circumstances | NOTHING_ELSE_LEFT),
-                         healer);
+                         recompiler);
 }
 
 static bool is_same_fault(const Match *a, const Match *b)
@@ -72,20 +72,20 @@ static bool still_shows(const Match *cured, Matches left)
     return false;
 }
 
-static Treatment treat_one(const Command *asked, Attempt first, const Healer *healer)
+static Treatment treat_one(const Command *asked, Attempt first, const Recompiler *recompiler)
 {
     Command *command = command_copy(asked);
-    unsigned as_asked = circumstances_of(asked, &healer->supplies) | NOTHING_ELSE_LEFT;
+    unsigned as_asked = circumstances_of(asked, &recompiler->paths) | NOTHING_ELSE_LEFT;
     Treatment treatment = {first};
     Remedies tried = {0};
     Attempt last = first;
     for (int retries = 0; retries < MOST_RETRIES && !is_final(&last); retries++) {
-        Remedies made = apply_cures(command, &last, healer);
+        Remedies made = apply_cures(command, &last, recompiler);
         if (!made.count)
             break;
         EACH (remedy, made)
             PUSH(tried, *remedy);
-        last = healer->compile(command, healer->context);
+        last = recompiler->compile(command, recompiler->context);
 
         /* A try that cured nothing new is not shown: its errors may be the edit's own. */
         Matches left = matches_in(last.errors, as_asked);
@@ -100,9 +100,9 @@ static Treatment treat_one(const Command *asked, Attempt first, const Healer *he
 }
 
 /* Adds one step to the whole. False when the whole ends with it. */
-static bool take_step(Treatment *whole, Command *step, const Healer *healer)
+static bool take_step(Treatment *whole, Command *step, const Recompiler *recompiler)
 {
-    Treatment part = treat_one(step, healer->compile(step, healer->context), healer);
+    Treatment part = treat_one(step, recompiler->compile(step, recompiler->context), recompiler);
     whole->shown.outcome = part.shown.outcome;
     text_add(&whole->shown.output, text_string(part.shown.output), part.shown.output.count);
     text_add(&whole->shown.errors, text_string(part.shown.errors), part.shown.errors.count);
@@ -112,7 +112,7 @@ static bool take_step(Treatment *whole, Command *step, const Healer *healer)
 }
 
 /* Flags hold for every source of a command, and a source that needs no cure must get none. */
-static Treatment treat_apart(const Command *command, Attempt first, const Healer *healer)
+static Treatment treat_apart(const Command *command, Attempt first, const Recompiler *recompiler)
 {
     const char *temporary = variable("TMPDIR") ? variable("TMPDIR") : "/tmp";
     const char *pattern = path_join(temporary, "nvcc-shim.XXXXXX");
@@ -125,31 +125,31 @@ static Treatment treat_apart(const Command *command, Attempt first, const Healer
     bool goes_on = true;
     for (size_t i = 0; goes_on && i < sources.count; i++) {
         PUSH(objects, folder ? format("%s/%zu-%s.o", folder, i, path_name(sources.at[i])) : NULL);
-        goes_on = take_step(&whole, command_for_source(command, i, objects.at[i]), healer);
+        goes_on = take_step(&whole, command_for_source(command, i, objects.at[i]), recompiler);
     }
     if (folder && goes_on)
-        take_step(&whole, command_for_objects(command, objects), healer);
+        take_step(&whole, command_for_objects(command, objects), recompiler);
     if (folder)
         remove_tree(folder);
     return whole;
 }
 
-Treatment treat(const Command *command, Attempt first, const Healer *healer)
+Treatment treat(const Command *command, Attempt first, const Recompiler *recompiler)
 {
     if (is_final(&first))
         return (Treatment){first};
-    if (sources_of(command).count > 1 && apply_cures(command_copy(command), &first, healer).count)
-        return treat_apart(command, first, healer);
-    return treat_one(command, first, healer);
+    if (sources_of(command).count > 1 &&
+        apply_cures(command_copy(command), &first, recompiler).count)
+        return treat_apart(command, first, recompiler);
+    return treat_one(command, first, recompiler);
 }
 
-const Cure *cure_to_advise(const Command *command, const Attempt *attempt, const Supplies *supplies)
+const Cure *cure_to_advise(const Command *command, const Attempt *attempt, const CurePaths *paths)
 {
     if (attempt->outcome.succeeded)
         return NULL;
     /* Dropping the half macros has been tried, or the user has ruled it out. */
-    unsigned circumstances =
-        circumstances_of(command, supplies) & (IN_NVCC | IN_CXX | WITH_PYTORCH);
+    unsigned circumstances = circumstances_of(command, paths) & (IN_NVCC | IN_CXX | WITH_PYTORCH);
     Matches matches = matches_in(attempt->errors, circumstances);
     return matches.count ? matches.at[0].cure : NULL;
 }

@@ -12,9 +12,9 @@ typedef struct {
 typedef struct {
     Attempt (*compile)(Command *command, void *context);
     void *context;
-    Supplies supplies;
+    CurePaths paths;
     bool only_half_macros;
-} Healer;
+} Recompiler;
 
 /* One change that made an error go away. */
 typedef struct {
@@ -29,7 +29,6 @@ typedef struct {
 } Treatment;
 
 /* `first` is how the command ended as it was asked. The command stays as it is. */
-Treatment treat(const Command *command, Attempt first, const Healer *healer);
+Treatment treat(const Command *command, Attempt first, const Recompiler *recompiler);
 /* The first known failure in a try's errors, or NULL. */
-const Cure *cure_to_advise(const Command *command, const Attempt *attempt,
-                           const Supplies *supplies);
+const Cure *cure_to_advise(const Command *command, const Attempt *attempt, const CurePaths *paths);

@@ -8,12 +8,12 @@
 
 enum { LARGEST_SOURCE = 16 * MIB };
 
-unsigned circumstances_of(const Command *command, const Supplies *supplies)
+unsigned circumstances_of(const Command *command, const CurePaths *paths)
 {
     int demanded = pytorch_standard(command);
     return (command->driver == DRIVER_CXX ? IN_CXX : IN_NVCC) | (demanded ? WITH_PYTORCH : 0) |
            (asked_standard(command) < demanded ? BELOW_PYTORCH_STANDARD : 0) |
-           (!supplies->keeps_half_macros && has_half_macros(command) ? WITH_HALF_MACROS : 0);
+           (!paths->keeps_half_macros && has_half_macros(command) ? WITH_HALF_MACROS : 0);
 }
 
 /* At the end, so that a directory of the build's own comes first. */
@@ -35,18 +35,17 @@ static void force(Command *command, const char *header, const char *reason)
     add(command, STRINGS("-include", is_hidden ? CONCAT("bits/../", header) : header), reason);
 }
 
-static Strings in_wheels(const Supplies *supplies, const char *pattern)
+static Strings in_wheels(const CurePaths *paths, const char *pattern)
 {
-    return supplies->site ? path_expand(supplies->site, CONCAT("nvidia/*/", pattern))
-                          : (Strings){0};
+    return paths->site ? path_expand(paths->site, CONCAT("nvidia/*/", pattern)) : (Strings){0};
 }
 
-static void add_build_folder(Command *command, const Match *match, const Supplies *supplies)
+static void add_build_folder(Command *command, const Match *match, const CurePaths *paths)
 {
     Strings bases = command_include_folders(command);
-    if (supplies->cuda_root)
-        PUSH(bases, path_join(supplies->cuda_root, "include"));
-    strings_extend(&bases, in_wheels(supplies, "include"));
+    if (paths->cuda_root)
+        PUSH(bases, path_join(paths->cuda_root, "include"));
+    strings_extend(&bases, in_wheels(paths, "include"));
     EACH (base, bases) {
         const char *inner = match->cure->value;
         const char *folder = inner ? path_join(*base, inner) : *base;
@@ -153,9 +152,9 @@ static void replace_library(Command *command, const Match *match, Strings words)
     }
 }
 
-static void link_wheel_library(Command *command, const Match *match, const Supplies *supplies)
+static void link_wheel_library(Command *command, const Match *match, const CurePaths *paths)
 {
-    Strings found = in_wheels(supplies, CONCAT("lib/lib", match->subject, ".so.[0-9]*"));
+    Strings found = in_wheels(paths, CONCAT("lib/lib", match->subject, ".so.[0-9]*"));
     if (found.count)
         replace_library(
             command, match,
@@ -171,7 +170,7 @@ static int demanded_standard(const Command *command, const Match *match)
     return named > of_pytorch && named < 98 ? named : of_pytorch;
 }
 
-void apply_edit(Command *command, const Match *match, const Supplies *supplies)
+void apply_edit(Command *command, const Match *match, const CurePaths *paths)
 {
     const Cure *cure = match->cure;
     if (cure->in_source && !after_marker(file_text(match->file, LARGEST_SOURCE), cure->in_source))
@@ -191,12 +190,12 @@ void apply_edit(Command *command, const Match *match, const Supplies *supplies)
         force(command, cure->value, cure->cause);
         break;
     case FORCE_OWN_HEADER:
-        if (supplies->own_headers && path_exists(path_join(supplies->own_headers, cure->value)))
-            force(command, path_join(supplies->own_headers, cure->value), cure->cause);
+        if (paths->own_headers && path_exists(path_join(paths->own_headers, cure->value)))
+            force(command, path_join(paths->own_headers, cure->value), cure->cause);
         break;
     case ADD_OWN_FOLDER:
-        if (supplies->own_headers)
-            add_own_folder(command, match, path_join(supplies->own_headers, cure->value));
+        if (paths->own_headers)
+            add_own_folder(command, match, path_join(paths->own_headers, cure->value));
         break;
     case ANCHOR_FOLDERS:
         anchor_folders(command, match);
@@ -205,7 +204,7 @@ void apply_edit(Command *command, const Match *match, const Supplies *supplies)
         add(command, STRINGS(CONCAT("-D", cure->value)), cure->cause);
         break;
     case ADD_BUILD_FOLDER:
-        add_build_folder(command, match, supplies);
+        add_build_folder(command, match, paths);
         break;
     case RENAME:
         rename_with_macro(command, match);
@@ -220,7 +219,7 @@ void apply_edit(Command *command, const Match *match, const Supplies *supplies)
         replace_library(command, match, (Strings){0});
         break;
     case LINK_WHEEL_LIBRARY:
-        link_wheel_library(command, match, supplies);
+        link_wheel_library(command, match, paths);
         break;
     case DROP_HALF_CONVERSIONS:
         if (!drop_half_macros(command, HALF_CONVERSIONS, cure->cause))

@@ -10,8 +10,8 @@ typedef struct {
     const char *cuda_root;
     const char *site; /* PyTorch's site-packages */
     bool keeps_half_macros;
-} Supplies;
+} CurePaths;
 
-unsigned circumstances_of(const Command *command, const Supplies *supplies);
+unsigned circumstances_of(const Command *command, const CurePaths *paths);
 /* Records its changes in the command. It makes none that is there already, or that cannot help. */
-void apply_edit(Command *command, const Match *match, const Supplies *supplies);
+void apply_edit(Command *command, const Match *match, const CurePaths *paths);

@@ -6,11 +6,11 @@
 
 #include "shim/arguments/command.h"
 
-/* The second folder that builds search, within PyTorch's include folder. */
+/* The second directory that builds search, within PyTorch's include directory. */
 #define PYTORCH_API "torch/csrc/api/include"
 
 typedef struct {
-    const char *name; /* within PyTorch's include folder */
+    const char *name; /* within PyTorch's include directory */
     const char *text;
 } LeanHeader;
 

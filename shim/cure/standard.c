@@ -47,7 +47,7 @@ static const char *standard_in(Flag flag)
 
 void raise_standard(Command *command, int standard, const char *reason)
 {
-    const char *year = decimal((unsigned)standard);
+    const char *year = format("%d", standard);
     EACH_ARGUMENT (argument, command) {
         Flag before = argument->flag;
         const char *name = standard_in(before);

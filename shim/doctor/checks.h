@@ -35,7 +35,7 @@ typedef struct {
 } Exam;
 
 /* Runs every check. It leaves this process with the variables of a build under `run`. */
-void examine(Exam *exam, Question question);
+void examine(Exam *exam, Request request);
 
 /* findings.c. Each problem has an id. */
 void found_error(Exam *exam, const Problem *problem);

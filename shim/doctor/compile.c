@@ -65,7 +65,7 @@ void check_rewrite(Exam *exam)
     Problem *problem = command_read(call.command, words);
     problem = problem ? problem : call_rewrite(&call);
     if (problem) {
-        found_error(exam, problem->id ? problem : problem_as("settings", problem));
+        found_error(exam, problem);
         return;
     }
     Command sent;
@@ -87,7 +87,8 @@ static Outcome step(Strings words, const char *folder, Strings changes)
 
 static Problem *described(const char *what, const Outcome *outcome)
 {
-    Problem *problem = problem_new("the test build failed in %s: %s", what, outcome_text(outcome));
+    Problem *problem =
+        problem_new("test-compile", "the test build failed in %s: %s", what, outcome_text(outcome));
     Strings lines = split(outcome->text, "\n");
     size_t first = 0;
     while (first < lines.count && !matches_any(lines.at[first], "*rror:* *rror\\ * *fatal*"))
@@ -95,7 +96,7 @@ static Problem *described(const char *what, const Outcome *outcome)
     first = first < lines.count ? first : 0;
     for (size_t i = first; i < lines.count && i < first + SHOWN_LINES; i++)
         problem_detail(problem, "output", "%.300s", lines.at[i]);
-    return problem_as("test-compile", problem);
+    return problem;
 }
 
 /* The fix of a failure that the table of cures knows; else NULL. */
@@ -217,7 +218,7 @@ static void judge_kernel(Exam *exam, const Outcome *outcome)
     } else {
         exam->kernel = FAILED;
         Problem *problem =
-            problem_as("test-kernel", problem_new("the test kernel failed on the GPU: %s", said));
+            problem_new("test-kernel", "the test kernel failed on the GPU: %s", said);
         bool lacks_code = (status == NO_KERNEL || status == NEW_PTX) &&
                           !settings_are(&exam->context.settings, KEY_ARCH, "native");
         found_error(exam,
@@ -311,7 +312,7 @@ void check_test_build(Exam *exam, const char *scratch)
     Problem *problem;
     if (!file_write(file_in(&build, "test.cu"), kernel_source, strlen(kernel_source), 0600) ||
         !file_write(file_in(&build, "host.cpp"), host_source, strlen(host_source), 0600))
-        problem = problem_as("settings", state_problem("the test build"));
+        problem = state_problem("the test build");
     else
         problem = build.torch ? build_module(&build) : build_program(&build);
     exam->build = problem ? FAILED : PASSED;

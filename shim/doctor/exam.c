@@ -38,7 +38,7 @@ static void enter_run(Exam *exam)
     Environment environment;
     Problem *problem = environment_apply(&exam->context, &environment);
     if (problem) {
-        found_error(exam, problem->id ? problem : problem_as("settings", problem));
+        found_error(exam, problem);
         return;
     }
     exam->root = environment.view;
@@ -47,12 +47,12 @@ static void enter_run(Exam *exam)
     if (!typed || same(typed, variable(ARCH_LIST_VARIABLE)))
         return;
     problem = problem_new(
+        "arch-list",
         "PyTorch cannot read " ARCH_LIST_VARIABLE "=%s; only run and the hook repair it", typed);
     problem_detail(problem, "why",
                    "it takes compute capabilities with semicolons between them, and no quotes");
-    found_warning(exam,
-                  problem_fix(problem_as("arch-list", problem), "export " ARCH_LIST_VARIABLE "=%s",
-                              shell_word(variable(ARCH_LIST_VARIABLE))));
+    found_warning(exam, problem_fix(problem, "export " ARCH_LIST_VARIABLE "=%s",
+                                    shell_word(variable(ARCH_LIST_VARIABLE))));
 }
 
 static void try_building(Exam *exam)
@@ -60,7 +60,7 @@ static void try_building(Exam *exam)
     const char *place = state_path("cache/doctor");
     const char *scratch = place ? temporary_name(place) : NULL;
     if (!scratch || !make_folders(scratch)) {
-        found_error(exam, problem_as("settings", state_problem("the test build")));
+        found_error(exam, state_problem("the test build"));
         return;
     }
     check_test_build(exam, scratch);
@@ -75,11 +75,11 @@ static void settle_ways(Exam *exam)
             exam->obstacles[way] = "see the errors";
 }
 
-void examine(Exam *exam, Question question)
+void examine(Exam *exam, Request request)
 {
-    *exam = (Exam){.given_python = question.python};
-    question.starts_build = question.reads_variables = question.is_for_extension = true;
-    Problem *problem = context_resolve(&exam->context, question);
+    *exam = (Exam){.given_python = request.python};
+    request.starts_build = request.reads_variables = request.is_for_extension = true;
+    Problem *problem = context_resolve(&exam->context, request);
     exam->python = python_of(exam);
     const Toolkit *selected = exam->context.selection.toolkit;
     exam->machine = machine_detect_afresh(selected ? selected->root : NULL);

@@ -67,11 +67,11 @@ static bool check_driver(Exam *exam)
     if (!machine->newest_cuda.major || machine->newest_cuda.major >= needed.major)
         return true;
     Problem *problem = problem_new(
-        "the driver is too old for CUDA %s: driver %s runs CUDA %s at most", version_text(needed),
-        machine->driver ? machine->driver : "?", version_text(machine->newest_cuda));
+        "driver-too-old", "the driver is too old for CUDA %s: driver %s runs CUDA %s at most",
+        version_text(needed), machine->driver ? machine->driver : "?",
+        version_text(machine->newest_cuda));
     problem_detail(problem, "or", "install a newer NVIDIA driver");
-    found_error(exam,
-                fix_by_moving(exam, problem_as("driver-too-old", problem), machine->newest_cuda));
+    found_error(exam, fix_by_moving(exam, problem, machine->newest_cuda));
     return false;
 }
 
@@ -85,8 +85,9 @@ static bool check_torch_serves(Exam *exam, Arch gpu)
         groups_are_empty(groups) || codes_serve(groups_codes(groups), gpu.number))
         return true;
     Problem *problem =
-        problem_new("PyTorch %s holds no code for the %s GPU", torch->version, arch_dotted(gpu));
-    found_error(exam, fix_by_other_torch(exam, problem_as("gpu-unserved-by-torch", problem)));
+        problem_new("gpu-unserved-by-torch", "PyTorch %s holds no code for the %s GPU",
+                    torch->version, arch_dotted(gpu));
+    found_error(exam, fix_by_other_torch(exam, problem));
     return false;
 }
 
@@ -99,11 +100,10 @@ static void check_toolkit_serves(Exam *exam, Arch gpu)
     if (!codes.at || !arch_is_real(gpu) || codes_serve(codes, gpu.number))
         return;
     bool is_too_old = gpu.number < toolkit->targets.at->number;
-    Problem *problem =
-        problem_new("CUDA %s %s the %s GPU", version_text(toolkit->version),
-                    is_too_old ? "cannot build for" : "can give only PTX to", arch_dotted(gpu));
-    fix_by_moving(exam, problem_as("gpu-unserved-by-toolkit", problem),
-                  release_for_arch(gpu, toolkit->version));
+    Problem *problem = problem_new(
+        "gpu-unserved-by-toolkit", "CUDA %s %s the %s GPU", version_text(toolkit->version),
+        is_too_old ? "cannot build for" : "can give only PTX to", arch_dotted(gpu));
+    fix_by_moving(exam, problem, release_for_arch(gpu, toolkit->version));
     (is_too_old ? found_error : found_warning)(exam, problem);
 }
 
@@ -145,16 +145,14 @@ void check_codes(Exam *exam, Codes codes)
     EACH (gpu, gpus) {
         Problem *problem = NULL;
         if (!codes_serve(codes, gpu->number))
-            problem = problem_as("arch-list",
-                                 problem_new("a build would hold nothing that the %s GPU can run",
-                                             arch_dotted(*gpu)));
+            problem = problem_new("arch-list", "a build would hold nothing that the %s GPU can run",
+                                  arch_dotted(*gpu));
         else if (!codes_best_for(codes, CODE_MACHINE, gpu->number) && reads.major &&
                  version_compare(reads, used) < 0)
-            problem =
-                problem_as("ptx-too-new",
-                           problem_new("the %s GPU would get only PTX from CUDA %s, which is newer "
-                                       "than the driver (CUDA %s)",
-                                       arch_dotted(*gpu), version_text(used), version_text(reads)));
+            problem = problem_new("ptx-too-new",
+                                  "the %s GPU would get only PTX from CUDA %s, which is newer "
+                                  "than the driver (CUDA %s)",
+                                  arch_dotted(*gpu), version_text(used), version_text(reads));
         if (problem)
             found_error(
                 exam, fix_by_adding(

@@ -69,7 +69,8 @@ static bool take_own_line(Reading *reading, const Diagnostic *diagnostic)
     if (fix && is_detail && !reading->saw_refusal && !after_prefix(reading->notice, "warning: ")) {
         reading->saw_refusal = true;
         PUSH(reading->entries,
-             {.problem = problem_fix(problem_new("%s", reading->notice), "%s", trim(fix))});
+             {.problem =
+                  problem_fix(problem_new("refused", "%s", reading->notice), "%s", trim(fix))});
     }
     if (!is_detail)
         strlcpy(reading->notice, message ? message : "", sizeof reading->notice);
@@ -106,7 +107,8 @@ static void take(const Diagnostic *diagnostic, void *context)
     if (is_new) {
         PUSH(reading->entries, {matches->at[before], reading->route});
     } else if (!reading->entries.count && is_real_error(diagnostic)) {
-        Problem *problem = problem_new("the first error is none that nvcc-shim knows");
+        Problem *problem =
+            problem_new("unknown-error", "the first error is none that nvcc-shim knows");
         problem_detail(problem, "log", "%s", quote(diagnostic->line));
         problem_fix(problem, "start with this one, since later errors may only follow from it");
         PUSH(reading->entries, {.problem = problem});
@@ -131,7 +133,7 @@ static void compare_targets(Problem *problem, Strings built)
 static const Problem *problem_of(const Entry *entry, const Reading *reading)
 {
     const Cure *cure = entry->match.cure;
-    Problem *problem = problem_as(cure->name, problem_new("%s", cure->cause));
+    Problem *problem = problem_new(cure->name, "%s", cure->cause);
     problem_detail(problem, "log", "%s", quote(entry->match.line));
     if (same(cure->name, NO_KERNEL_IMAGE))
         compare_targets(problem, reading->targets);

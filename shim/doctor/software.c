@@ -17,11 +17,11 @@ static void report_second_torch(Exam *exam, const Torch *used, const Torch *othe
 {
     if (!other || version_compare(used->cuda, other->cuda) == 0)
         return;
-    Problem *problem =
-        problem_new("there are several PyTorch installs, for different CUDA versions");
+    Problem *problem = problem_new(
+        "several-torches", "there are several PyTorch installs, for different CUDA versions");
     problem_detail(problem, "used", "%s", torch_title(used));
     problem_detail(problem, "also", "%s, %s", torch_title(other), other->found_by);
-    found_warning(exam, problem_fix(problem_as("several-torches", problem), "%s", fix));
+    found_warning(exam, problem_fix(problem, "%s", fix));
 }
 
 static void check_other_torches(Exam *exam)
@@ -53,10 +53,10 @@ void check_torch(Exam *exam)
         check_other_torches(exam);
     if (!torch || torch->cuda.major)
         return;
-    Problem *problem =
-        problem_new("PyTorch %s is a %s build, for which no CUDA extension can be built",
-                    torch->version, torch->is_rocm ? "ROCm" : "CPU");
-    found_error(exam, fix_by_other_torch(exam, problem_as("cpu-torch", problem)));
+    Problem *problem = problem_new(
+        "cpu-torch", "PyTorch %s is a %s build, for which no CUDA extension can be built",
+        torch->version, torch->is_rocm ? "ROCm" : "CPU");
+    found_error(exam, fix_by_other_torch(exam, problem));
 }
 
 /* A mixed toolkit is skipped, so it matters only where it would have been the better choice. */
@@ -71,10 +71,10 @@ static void check_mixed(Exam *exam)
         if (toolkit_ask(toolkit) || !toolkit->is_mixed ||
             (wanted.major && toolkit->version.major != wanted.major))
             continue;
-        Problem *problem =
-            problem_new("the toolkit in %s is skipped: %s", toolkit->root, toolkit->defect);
-        found_warning(exam, fix_by_download(exam, problem_as("mixed-toolkit", problem),
-                                            wanted.major ? wanted : toolkit->version));
+        Problem *problem = problem_new("mixed-toolkit", "the toolkit in %s is skipped: %s",
+                                       toolkit->root, toolkit->defect);
+        found_warning(exam,
+                      fix_by_download(exam, problem, wanted.major ? wanted : toolkit->version));
     }
 }
 
@@ -83,9 +83,9 @@ static void check_disabled(Exam *exam)
     const Setting *setting = exam->context.settings.chosen[KEY_DISABLE];
     const Torch *torch = exam_cuda_torch(exam);
     const Toolkit *toolkit = exam->toolkit = exam->context.selection.toolkit;
-    Problem *problem = problem_new("the shim is turned off by %s",
+    Problem *problem = problem_new("disabled", "the shim is turned off by %s",
                                    settings_cite(&exam->context.settings, KEY_DISABLE));
-    problem_fix(problem_as("disabled", problem), "export %s=0", key_variable(setting->key));
+    problem_fix(problem, "export %s=0", key_variable(setting->key));
     bool builds = toolkit && (!torch || torch->cuda.major == toolkit->version.major);
     (builds ? found_warning : found_error)(exam, problem);
 }
@@ -99,10 +99,10 @@ static void check_for_torch(Exam *exam, const Torch *torch, const char *view)
         found_error(exam, against_torch(torch, toolkit, context->selection.reason,
                                         &context->settings, torch->cuda));
     } else if (missing) {
-        Problem *problem = problem_new("CUDA %s lacks %s, which PyTorch extensions need",
-                                       toolkit_title(toolkit), missing);
-        found_error(exam,
-                    fix_by_download(exam, problem_as("missing-parts", problem), toolkit->version));
+        Problem *problem =
+            problem_new("missing-parts", "CUDA %s lacks %s, which PyTorch extensions need",
+                        toolkit_title(toolkit), missing);
+        found_error(exam, fix_by_download(exam, problem, toolkit->version));
     }
 }
 
@@ -122,7 +122,7 @@ void check_toolkit(Exam *exam, Problem *problem)
     if (problem && torch && context->selection.missing.major)
         fix_by_download(exam, problem, context->selection.missing);
     if (problem || (problem = context_view(context, &view)))
-        found_error(exam, problem->id ? problem : problem_as("settings", problem));
+        found_error(exam, problem);
     else
         exam->toolkit = context->selection.toolkit;
     check_mixed(exam);
@@ -137,7 +137,8 @@ Problem *torch_objection(const Exam *exam, const Toolkit *toolkit, const char *c
     int refused = compiler ? torch_first_refused_gcc(torch, toolkit->version) : 0;
     if (!refused || !same(compiler->family, "gcc") || compiler->version.major < refused)
         return NULL;
-    return problem_new("with CUDA %s, PyTorch takes gcc %d at most, and the C++ compiler is %s",
+    return problem_new("host-compiler",
+                       "with CUDA %s, PyTorch takes gcc %d at most, and the C++ compiler is %s",
                        version_text(toolkit->version), refused - 1, compiler_title(compiler));
 }
 
@@ -170,5 +171,5 @@ void check_compilers(Exam *exam)
                     shell_word(suited->program));
     else
         problem_fix(problem, "nvcc-shim fetch --gcc %d", compiler_wanted_gcc(needs));
-    found_error(exam, problem_as("host-compiler", problem));
+    found_error(exam, problem);
 }

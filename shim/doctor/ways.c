@@ -53,12 +53,12 @@ void check_hook(Exam *exam, const char *scratch)
     if (outcome.succeeded || context_is_disabled(&exam->context))
         return;
     exam->obstacles[WAY_HOOK] = "it does not start";
-    Problem *problem =
-        problem_new("the import hook is installed for %s, but does not start", exam->python);
+    Problem *problem = problem_new(
+        "hook", "the import hook is installed for %s, but does not start", exam->python);
     if (*outcome.text)
         problem_detail(problem, "output", "%.*s", (int)strcspn(outcome.text, "\n"), outcome.text);
-    found_warning(exam, problem_fix(problem_as("hook", problem), "nvcc-shim enable --python %s",
-                                    shell_word(exam->python)));
+    found_warning(exam,
+                  problem_fix(problem, "nvcc-shim enable --python %s", shell_word(exam->python)));
 }
 
 static bool is_shim(const char *program)
@@ -103,13 +103,13 @@ static void check_path(Exam *exam, const char *first)
     bool is_from_conda = first && conda && path_within(first, conda);
     Problem *problem;
     if (is_stray_link(first)) {
-        problem = problem_as("stray-nvcc", problem_new("%s is the shim, but builds take %s for the "
-                                                       "CUDA root, and g++ finds no toolkit there",
-                                                       first, path_prefix(first)));
+        problem = problem_new("stray-nvcc",
+                              "%s is the shim, but builds take %s for the "
+                              "CUDA root, and g++ finds no toolkit there",
+                              first, path_prefix(first));
     } else if (!is_shim(first)) {
-        problem =
-            problem_as("not-first-on-path", problem_new("the shim is not first on PATH: nvcc is %s",
-                                                        first ? first : "not found"));
+        problem = problem_new("not-first-on-path", "the shim is not first on PATH: nvcc is %s",
+                              first ? first : "not found");
         if (is_from_conda)
             problem_detail(problem, "why", "conda activate puts its own nvcc ahead each time");
     } else {
@@ -133,9 +133,10 @@ static void check_variables(Exam *exam)
         if (is_shim(program) &&
             (!behind_view || !exam->toolkit || same(behind_view, exam->toolkit->nvcc)))
             continue;
-        Problem *problem = problem_new("without run, %s=%s takes builds past the %s", *name, value,
-                                       behind_view ? "selected toolkit" : "shim");
-        problem_detail(problem_as("bypassing-variable", problem), "or", "unset %s", *name);
+        Problem *problem =
+            problem_new("bypassing-variable", "without run, %s=%s takes builds past the %s", *name,
+                        value, behind_view ? "selected toolkit" : "shim");
+        problem_detail(problem, "or", "unset %s", *name);
         found_warning(exam, fix_by_env(exam, problem));
     }
 }
@@ -157,9 +158,10 @@ static void check_cache(Exam *exam, bool is_hooked)
         why = CONCAT(first, " is first on PATH");
     if (!why || cache_check_is_set())
         return;
-    Problem *problem = problem_new("without run, ccache stands in front of the shim, and can "
-                                   "return stale objects once a setting or the toolkit changes");
-    problem_detail(problem_as("cache-in-front", problem), "why", "%s", why);
+    Problem *problem =
+        problem_new("cache-in-front", "without run, ccache stands in front of the shim, and can "
+                                      "return stale objects once a setting or the toolkit changes");
+    problem_detail(problem, "why", "%s", why);
     found_warning(exam, fix_by_env(exam, problem));
 }
 

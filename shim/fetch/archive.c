@@ -10,8 +10,9 @@
 
 static Problem *refused(const char *member, const char *why)
 {
-    return problem_fix(problem_new("refused an archive: its member '%s' %s", member, why),
-                       "do not trust this mirror; fetch from another source");
+    return problem_fix(
+        problem_new("archive", "refused an archive: its member '%s' %s", member, why),
+        "do not trust this mirror; fetch from another source");
 }
 
 /* Moves by rename and never follows a link, so nothing can be written through one. */
@@ -35,7 +36,7 @@ static Problem *check_names(const char *listing)
     Strings members = split(listing, "\n");
     EACH (member, members)
         if (**member == '/' || strings_have(split(*member, "/"), ".."))
-            return refused(*member, "leaves the target folder");
+            return refused(*member, "leaves the target directory");
     return NULL;
 }
 
@@ -49,10 +50,10 @@ static Problem *check_tree(const char *path, const char *root)
     if (target) {
         const char *real = path_real(path);
         bool stays = real ? path_within(real, root) : *target != '/' && !strstr(target, "..");
-        return stays ? NULL : refused(member, "links out of the target folder");
+        return stays ? NULL : refused(member, "links out of the target directory");
     }
     if (!S_ISDIR(status.st_mode))
-        return refused(member, "is not a file, folder or link");
+        return refused(member, "is not a file, directory or link");
     Problem *problem = NULL;
     Strings names = folder_names(path);
     EACH (name, names)
@@ -69,7 +70,7 @@ Problem *archive_check_links(const char *folder)
 static Problem *cannot_unpack(const char *archive, const char *why)
 {
     return problem_fix(
-        problem_new("cannot unpack %s: %s", path_name(archive), why),
+        problem_new("archive", "cannot unpack %s: %s", path_name(archive), why),
         "make sure that tar and xz are installed and the disk has room, and run it again");
 }
 
@@ -78,7 +79,7 @@ Problem *archive_unpack(const char *archive, const char *folder)
     const char *staging = path_join(folder, ".unpacking");
     if (!remove_tree(staging) || !make_folders(staging))
         return cannot_unpack(archive, strerror(errno));
-    /* Into an empty folder, GNU tar makes links last, so no member is written through one. */
+    /* Into an empty directory, GNU tar makes links last, so no member is written through one. */
     Outcome outcome = child_ask((Child){.words = STRINGS("tar", "-xvf", archive, "--no-same-owner",
                                                          "--no-same-permissions", "-C", staging),
                                         .changes = STRINGS("TAR_OPTIONS"),
@@ -92,7 +93,7 @@ Problem *archive_unpack(const char *archive, const char *folder)
     const char *top = tops.count == 1 ? path_join(staging, tops.at[0]) : NULL;
     if (!top || path_link(top) || !is_folder(top))
         return refused(tops.count ? tops.at[tops.count - 1] : "",
-                       "is not the archive's one top folder");
+                       "is not the archive's one top directory");
     /* Every archive has a LICENSE at its top; each is kept. */
     rename(path_join(top, "LICENSE"), path_join(top, CONCAT("LICENSE.", tops.at[0])));
     return merge(top, folder) && remove_tree(staging) ? NULL

@@ -107,9 +107,10 @@ static Problem *install_packages(const Offer *offer, const char *folder)
 {
     Answer answer = create(offer, folder, "--no-deps");
     json_decref(answer.json);
-    return answer.complaint ? problem_detail(problem_new("the download from conda-forge failed"),
-                                             "why", "%s", in_one_line(answer.complaint))
-                            : NULL;
+    return answer.complaint
+               ? problem_detail(problem_new("download", "the download from conda-forge failed"),
+                                "why", "%s", in_one_line(answer.complaint))
+               : NULL;
 }
 
 /* Replaces the offer's wishes by the exact packages that serve them. */
@@ -207,7 +208,7 @@ const char *conda_offer(const Order *order, Offer *offer)
                  parts_are_whole(order->parts) ? "" : BULK, offer);
 }
 
-/* conda writes the folder's name into gcc's specs as it is, where a space ends a word. */
+/* conda writes the directory's name into gcc's specs as it is, where a space ends a word. */
 static void quote_in_specs(const char *folder)
 {
     const char *quoted = replace_all(folder, " ", "\\ ");

@@ -33,8 +33,8 @@ static const char *download_size(const Offer *offer)
 
 static Problem *agree_to(const Order *order, const Offer *offer, const char *what)
 {
-    Problem *plan =
-        problem_new("will download %s from %s: %s", what, offer->from, download_size(offer));
+    Problem *plan = problem_new("download-offer", "will download %s from %s: %s", what, offer->from,
+                                download_size(offer));
     Strings licences = {0};
     EACH (download, offer->downloads) {
         Strings each = split(replace_all(download->licence, " AND ", ";"), ";");
@@ -56,7 +56,7 @@ static Problem *agree_to(const Order *order, const Offer *offer, const char *wha
     if (fgets(answer, sizeof answer, stdin) && (!*trim(answer) || strchr("yY", *trim(answer))))
         return NULL;
     remove_tree(store_downloads());
-    return problem_new("%s was not downloaded", what);
+    return problem_new("download-declined", "%s was not downloaded", what);
 }
 
 static Problem *download(const Order *order, const Offer *offer, const char *what,
@@ -146,9 +146,9 @@ static Problem *bring_toolkit(const Order *order, Toolkit **toolkit)
 
     const char *fault = toolkit_fault(order, *toolkit = toolkit_in(draft));
     if (fault)
-        return sources_advise(
-            problem_new("what %s gave is not a working %s: %s", offer.from, what, fault), order,
-            offer.tried);
+        return sources_advise(problem_new("download", "what %s gave is not a working %s: %s",
+                                          offer.from, what, fault),
+                              order, offer.tried);
     const char *record = join(parts_titles(order->parts), "\n");
     if (!file_write(path_join(draft, PARTS_FILE), record, strlen(record), 0666))
         return state_problem(what);
@@ -162,9 +162,10 @@ static Problem *bring_gcc(const Order *order)
     Offer offer;
     const char *why_not = conda_offer_gcc(order, &offer);
     if (why_not)
-        return problem_fix(problem_detail(problem_new("cannot fetch gcc %d", order->version.major),
-                                          "conda", "%s", why_not),
-                           "install g++-%d from your system's packages", order->version.major);
+        return problem_fix(
+            problem_detail(problem_new("no-source", "cannot fetch gcc %d", order->version.major),
+                           "conda", "%s", why_not),
+            "install g++-%d from your system's packages", order->version.major);
     const char *name = format("gcc-%d", offer.version.major), *draft = store_draft(name);
     const char *link = path_join(FETCHED_COMPILERS, name);
     if (is_folder(state_path(link)))
@@ -180,9 +181,9 @@ static Problem *bring_gcc(const Order *order)
         (Child){.words = STRINGS(drivers.at ? drivers.at[0] : draft, "-shared", "-include",
                                  "cstdio", "-x", "c++", "/dev/null", "-o", output)});
     if (!check.succeeded)
-        return problem_fix(
-            problem_new("the downloaded %s does not work here: %s", name, failure_line(&check)),
-            "install g++-%d from your system's packages", offer.version.major);
+        return problem_fix(problem_new("download", "the downloaded %s does not work here: %s", name,
+                                       failure_line(&check)),
+                           "install g++-%d from your system's packages", offer.version.major);
     return publish(link, draft, &offer, name, "");
 }
 

@@ -20,12 +20,11 @@ enum { HIGHEST_PATCH = 4, CURL_NOT_FOUND = 22, CURL_NO_SUCH_FILE = 37 };
  */
 static Outcome transfer(const char *url, long long largest, const char *path)
 {
-    return progress_ask(
-        (Child){.words = STRINGS("curl", "--silent", "--show-error", "--fail", "--location",
-                                 "--globoff", "--retry", "2", "--connect-timeout", "30",
-                                 "--speed-limit", "1", "--speed-time", "60", "--max-filesize",
-                                 decimal((unsigned long long)largest), "--continue-at", "-",
-                                 "--output", path, "--url", url)});
+    return progress_ask((Child){
+        .words = STRINGS("curl", "--silent", "--show-error", "--fail", "--location", "--globoff",
+                         "--retry", "2", "--connect-timeout", "30", "--speed-limit", "1",
+                         "--speed-time", "60", "--max-filesize", format("%lld", (long long)largest),
+                         "--continue-at", "-", "--output", path, "--url", url)});
 }
 
 static const char *curl_failure(const Outcome *outcome)
@@ -67,11 +66,13 @@ static Problem *download_archive(const char *base, const Download *download, con
     if (is_resumed && unlink(path) == 0)
         return download_archive(base, download, path);
     if (!outcome.succeeded)
-        return problem_fix(problem_new("cannot download %s: %s", url, curl_failure(&outcome)),
-                           "run it again to go on; behind a proxy, export https_proxy");
+        return problem_fix(
+            problem_new("download", "cannot download %s: %s", url, curl_failure(&outcome)),
+            "run it again to go on; behind a proxy, export https_proxy");
     unlink(path);
-    return problem_fix(problem_new("%s does not have the checksum that its manifest gives", url),
-                       "run it again; if it persists, the mirror is damaged");
+    return problem_fix(
+        problem_new("checksum", "%s does not have the checksum that its manifest gives", url),
+        "run it again; if it persists, the mirror is damaged");
 }
 
 static Problem *install(const Order *order, const Offer *offer, const char *folder)

@@ -12,7 +12,7 @@ typedef struct {
     Parts parts;
     const char *sources; /* their names, with commas; NULL for all */
     const char *mirror;  /* stands in for NVIDIA's server; may be NULL */
-    const char *torch;   /* the building PyTorch's folder; may be NULL */
+    const char *torch;   /* the building PyTorch's directory; may be NULL */
     bool agreed;         /* nobody is to be asked */
 } Order;
 

@@ -16,7 +16,7 @@ typedef struct {
     const char *title;
     PartKind kind;
     bool required;
-    const char *file; /* shows that it is there, from the headers' folder or the root; or NULL */
+    const char *file; /* shows that it is there, from the headers' directory or the root; or NULL */
     /* conda's packages, the extras of PyPI's cuda-toolkit, and the components of a manifest */
     const char *names[SOURCE_COUNT];
     Version since;
@@ -26,7 +26,7 @@ typedef VECTOR(const Part *) Parts;
 
 Parts parts_minimal(void);
 Parts parts_whole(void);
-/* What a build lacks beside the wheels in this site-packages folder. */
+/* What a build lacks beside the wheels in this site-packages directory. */
 Parts parts_for_build(const char *site_packages);
 
 bool parts_have(Parts parts, const Part *part);

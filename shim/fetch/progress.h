@@ -8,5 +8,5 @@ Outcome progress_ask(Child child);
 /* The line of a client's output that best says why it failed. */
 const char *failure_line(const Outcome *outcome);
 
-/* What the files under a folder take. */
+/* What the files under a directory take. */
 long long bytes_on_disk(const char *folder);

@@ -17,7 +17,8 @@ static Problem *install(const Order *order, const Offer *offer, const char *fold
     const char *why =
         installer_run(offer->client, offer->packages, path_join(folder, "site-packages"));
     if (why)
-        return problem_detail(problem_new("the download from PyPI failed"), "why", "%s", why);
+        return problem_detail(problem_new("download", "the download from PyPI failed"), "why", "%s",
+                              why);
     const char *root = format("site-packages/nvidia/cu%d", offer->version.major);
     /* nvlink looks there for what -dlto needs. */
     Strings nvvm = path_expand(folder, path_join(root, "lib/libnvvm.so.*"));

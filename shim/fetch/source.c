@@ -39,7 +39,7 @@ Problem *sources_check(const char *names)
     EACH (name, list)
         known = known && source_named(*name);
     return known ? NULL
-                 : problem_fix(problem_new("unknown source '%s'", names),
+                 : problem_fix(problem_new("usage", "unknown source '%s'", names),
                                "name one of %s, or several with commas", join(all_names(), ", "));
 }
 
@@ -75,7 +75,8 @@ Problem *sources_offer(const Order *order, Offer *offer)
     Strings names = order->sources  ? split(order->sources, ", ")
                     : order->mirror ? STRINGS(sources[SOURCE_NVIDIA].name)
                                     : all_names();
-    Problem *problem = problem_new("cannot fetch CUDA %s", version_text(order->version));
+    Problem *problem =
+        problem_new("no-source", "cannot fetch CUDA %s", version_text(order->version));
     Strings tried = {0};
     EACH (name, names) {
         const SourceRow *source = source_named(*name);

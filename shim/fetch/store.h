@@ -1,6 +1,7 @@
 /*
- * Where fetched things live. Each is made in a folder of its own under store/, where nothing looks
- * for it, and counts as installed only once a link under toolkits/ or compilers/ points to it.
+ * Where fetched things live. Each is made in a directory of its own under store/, where nothing
+ * looks for it, and counts as installed only once a link under toolkits/ or compilers/ points to
+ * it.
  */
 #pragma once
 

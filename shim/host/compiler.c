@@ -96,7 +96,7 @@ Compiler *compiler_at(const char *program)
     if (answer.succeeded || strstr(answer.text, "cc1plus"))
         cache_store(name, STRINGS(compiler->stamp, compiler->family, compiler->machine,
                                   version_text(compiler->version), version_text(compiler->glibc),
-                                  decimal((unsigned)compiler->library)));
+                                  format("%d", compiler->library)));
     return compiler;
 }
 

@@ -14,16 +14,17 @@ typedef struct {
     const char *stamp; /* changes when its files do */
 } Compiler;
 
-/* In the folder of each of the shim's C++ drivers, this link names the compiler behind it. */
+/* In the directory of each of the shim's C++ drivers, this link names the compiler behind it. */
 #define COMPILER_LINK ".compiler"
 /* NULL when `program` is no such driver. */
 const char *compiler_behind(const char *program);
 
 /* Asks the program what it is; the answer is cached. */
 Compiler *compiler_at(const char *program);
-/* Finds `name` as nvcc does: a program, or a folder that holds gcc. NULL when there is none. */
+/* Finds `name` as nvcc does: a program, or a directory that holds gcc. NULL when there is none. */
 Compiler *compiler_named(const char *name);
-/* The one that nvcc uses when told of none. Run through a view, it sees less of its own folder. */
+/* The one that nvcc uses when told of none. Run through a view, it sees less of its own directory.
+ */
 Compiler *compiler_default(const Toolkit *toolkit, bool through_view);
 bool compiler_works(const Compiler *compiler);
 /* Its drivers for C and for C++. Where one is not installed, the program itself stands in. */

@@ -39,12 +39,11 @@ static bool trips_over_functional(int gcc, const Toolkit *toolkit)
 static Problem *failed_trial(const Compiler *compiler, const Toolkit *toolkit, const char *error)
 {
     const char *cuda = version_text(toolkit->version);
-    Problem *problem = problem_as("host-compiler", problem_new("CUDA %s cannot compile with %s",
-                                                               cuda, compiler_title(compiler)));
+    Problem *problem = problem_new("host-compiler", "CUDA %s cannot compile with %s", cuda,
+                                   compiler_title(compiler));
     if (strstr(error, "/bits/mathcalls"))
-        problem = problem_as(
-            "glibc", problem_new("CUDA %s cannot read the headers of glibc %s, which %s uses", cuda,
-                                 version_text(compiler->glibc), compiler->program));
+        problem = problem_new("glibc", "CUDA %s cannot read the headers of glibc %s, which %s uses",
+                              cuda, version_text(compiler->glibc), compiler->program);
     return problem_detail(problem, "error", "%s", error);
 }
 
@@ -52,15 +51,13 @@ Problem *compiler_objection(const Compiler *compiler, Needs needs)
 {
     const Toolkit *toolkit = needs.toolkit;
     if (!compiler || !compiler_works(compiler))
-        return problem_as("host-compiler",
-                          compiler ? problem_new("%s cannot compile C++", compiler->program)
-                                   : problem_new("no C++ compiler is on PATH"));
+        return compiler ? problem_new("host-compiler", "%s cannot compile C++", compiler->program)
+                        : problem_new("host-compiler", "no C++ compiler is on PATH");
     int newest = same(compiler->family, "gcc") ? toolkit->newest_gcc : toolkit->newest_clang;
     if (newest && compiler->version.major > newest)
-        return problem_as("host-compiler",
-                          problem_new("CUDA %s takes %s %d at most, and %s is %s",
-                                      version_text(toolkit->version), compiler->family, newest,
-                                      compiler->program, version_text(compiler->version)));
+        return problem_new("host-compiler", "CUDA %s takes %s %d at most, and %s is %s",
+                           version_text(toolkit->version), compiler->family, newest,
+                           compiler->program, version_text(compiler->version));
     const char *error = trial_error(compiler, toolkit, needs.standard);
     if (error)
         return failed_trial(compiler, toolkit, error);
@@ -68,10 +65,9 @@ Problem *compiler_objection(const Compiler *compiler, Needs needs)
     bool is_old_enough =
         same(compiler->family, "gcc") && compiler->version.major <= loadable_gcc(needs.library);
     if (needs.library && compiler->library > needs.library && !is_old_enough)
-        return problem_as(
-            "libstdc++",
-            problem_new("what %s builds may need libstdc++ 6.0.%d, and Python loads 6.0.%d",
-                        compiler_title(compiler), compiler->library, needs.library));
+        return problem_new("libstdc++",
+                           "what %s builds may need libstdc++ 6.0.%d, and Python loads 6.0.%d",
+                           compiler_title(compiler), compiler->library, needs.library);
     return NULL;
 }
 

@@ -3,7 +3,7 @@
 
 #include "shim/host/compiler.h"
 
-/* Where `nvcc-shim fetch` publishes host compilers, within the state folder. */
+/* Where `nvcc-shim fetch` publishes host compilers, within the state directory. */
 #define FETCHED_COMPILERS "compilers"
 
 typedef struct {

@@ -58,7 +58,7 @@ static Strings compile_in(const char *folder, const Compiler *compiler, const To
 static const char *record_name(const Compiler *compiler, const Toolkit *toolkit, int standard)
 {
     return CONCAT("trial-",
-                  digest(STRINGS(compiler->program, toolkit->nvcc, decimal((unsigned)standard))));
+                  digest(STRINGS(compiler->program, toolkit->nvcc, format("%d", standard))));
 }
 
 static const char *record_key(const Compiler *compiler, const Toolkit *toolkit)

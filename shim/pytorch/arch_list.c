@@ -13,11 +13,11 @@ static bool torch_knows(Strings known, Arch arch)
 
 static Problem *bad_item(const char *item, const char *why)
 {
-    Problem *problem = problem_new(ARCH_LIST_VARIABLE " holds '%s', %s", item, why);
+    Problem *problem = problem_new("arch-list", ARCH_LIST_VARIABLE " holds '%s', %s", item, why);
     problem_detail(problem, "why",
                    "it takes GPU compute capabilities such as '8.0;8.6;9.0+PTX'; "
                    "left unset, it is this machine's GPUs");
-    return problem_fix(problem_as("arch-list", problem), "unset " ARCH_LIST_VARIABLE);
+    return problem_fix(problem, "unset " ARCH_LIST_VARIABLE);
 }
 
 Problem *arch_list_repair(const char *typed, const Torch *torch, const char **repaired)

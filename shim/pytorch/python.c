@@ -17,7 +17,7 @@ static const char *library_name(const char *program)
                                                                                        : "python3*";
 }
 
-/* A line of a .pth file that is no code names another folder of packages. */
+/* A line of a .pth file that is no code names another directory of packages. */
 static void add_named_in(Strings *folders, const char *site)
 {
     Strings files = path_expand(site, "*.pth");

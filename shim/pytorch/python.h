@@ -6,7 +6,7 @@
 /* The file whose presence in site-packages enables the import hook. */
 #define HOOK_FILE "nvcc_shim.pth"
 
-/* The Python at `path`, which is a program or an environment's folder; else NULL. */
+/* The Python at `path`, which is a program or an environment's directory; else NULL. */
 const char *python_at(const char *path);
 const char *python_of_process(const Process *process);
 /* In import order. */

@@ -86,7 +86,7 @@ static Torch *torch_of_headers(const Command *command)
 
 static Torch *torch_of_process(const Process *python, TorchRole role)
 {
-    const char *found_by = CONCAT("used by Python, process ", decimal((unsigned)python->pid));
+    const char *found_by = format("used by Python, process %d", python->pid);
     const char *library = process_mapped_file(python, "/torch/lib/libtorch_python.so");
     Torch *torch = library ? torch_at(path_prefix(library), role, found_by) : NULL;
     if (torch && role == TORCH_BUILDING)

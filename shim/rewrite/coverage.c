@@ -38,7 +38,8 @@ static Problem *gpu_lost(Arch gpu, KeyId key, bool by_narrowing, const TargetFac
 {
     const Settings *settings = facts->settings;
     Arch plain = {gpu.number}, own = {gpu.number, gpu.suffix};
-    Problem *problem = problem_new("with CUDA %s this build would hold no code for the %s GPU",
+    Problem *problem = problem_new("gpu-unserved-by-toolkit",
+                                   "with CUDA %s this build would hold no code for the %s GPU",
                                    version_text(facts->toolkit->version), arch_dotted(plain));
     problem_detail(problem, "GPUs", "%s%s", settings_cite(settings, key),
                    key == KEY_GPUS ? "; set gpus = none when building for other machines" : "");

@@ -16,7 +16,8 @@ static const char *lacks_text(Code code, const Toolkit *toolkit)
 /* The GPUs at hand; else the lowest target, whose PTX runs on all. */
 static Problem *no_such_gpu(Arch arch, const TargetFacts *facts)
 {
-    Problem *problem = problem_new("no such GPU exists: %s", arch_name("sm_", arch));
+    Problem *problem =
+        problem_new("unknown-target", "no such GPU exists: %s", arch_name("sm_", arch));
     problem_detail(problem, "why",
                    "a target is a GPU's compute capability, and %s may be a CUDA version typed in "
                    "its place, in TORCH_CUDA_ARCH_LIST or the build's flags",
@@ -34,7 +35,7 @@ static Problem *refusal_of(Code code, const TargetFacts *facts)
         return no_such_gpu(code.from, facts);
     if (!settings_are(facts->settings, KEY_GENCODE, "error"))
         return NULL;
-    Problem *problem = problem_new("%s", lacks_text(code, facts->toolkit));
+    Problem *problem = problem_new("missing-target", "%s", lacks_text(code, facts->toolkit));
     problem_detail(problem, "rule", "%s", settings_cite(facts->settings, KEY_GENCODE));
     return naming_a_setting(problem, KEY_GENCODE, "repair");
 }
@@ -96,8 +97,9 @@ static Problem *repair_group(Group *group, const Command *command, const TargetF
             if (code_is_specific(*asked))
                 *specific = lacking_arch(*asked, toolkit);
         } else if (code.kind != asked->kind && command_has(command, OPTION_CUBIN)) {
-            return naming_a_toolkit_for(problem_new("%s, and a cubin cannot hold PTX", reason),
-                                        asked->arch, facts);
+            return naming_a_toolkit_for(
+                problem_new("missing-target", "%s, and a cubin cannot hold PTX", reason),
+                asked->arch, facts);
         } else {
             PUSH(codes, code);
         }
@@ -144,7 +146,8 @@ static Problem *refill(Groups groups, const Command *command, const TargetFacts 
         return NULL;
     if (specific.number)
         return naming_a_toolkit_for(
-            problem_new("CUDA %s has no %s, and nothing can stand in for code made for that GPU",
+            problem_new("missing-target",
+                        "CUDA %s has no %s, and nothing can stand in for code made for that GPU",
                         version_text(toolkit->version), arch_name("sm_", specific)),
             specific, facts);
     Codes codes = made(shorthand_codes(lowest_target(toolkit)));

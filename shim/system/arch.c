@@ -49,7 +49,7 @@ Arch arch_parse(const char *text)
 
 const char *arch_name(const char *prefix, Arch arch)
 {
-    return CONCAT(prefix, decimal((unsigned)arch.number), (const char[]){arch.suffix, 0});
+    return CONCAT(prefix, format("%d", arch.number), (const char[]){arch.suffix, 0});
 }
 
 const char *arch_dotted(Arch arch)

@@ -149,20 +149,21 @@ static Answer ask_cuda(const char *program)
 typedef struct {
     const char *key; /* the circumstances in which an answer holds */
     bool afresh;
-} Question;
+} ProbeKey;
 
 /*
  * The output and the banner. A failure is tried again by the next call. A second one, or a busy
  * driver's silence, holds for a while: not for each file anew, nor for the whole boot.
  */
-static Strings cached(const char *program, Question question, Answer (*ask)(const char *))
+static Strings cached(const char *program, ProbeKey probe, Answer (*ask)(const char *))
 {
-    /* Hosts that share a home folder mostly get a record each, and the records stay few. */
-    const char *key = question.key, *name = CONCAT("driver-", slice(key, 2));
-    const char *for_now = CONCAT(key, "-", decimal((unsigned)(time(NULL) / SECONDS_BETWEEN_TRIES)));
+    /* Hosts that share a home directory mostly get a record each, and the records stay few. */
+    const char *key = probe.key, *name = CONCAT("driver-", slice(key, 2));
+    const char *for_now =
+        CONCAT(key, "-", format("%lld", (long long)(time(NULL) / SECONDS_BETWEEN_TRIES)));
     const char *failed_once = CONCAT(key, "-failed");
     Strings fields = cache_load(name);
-    const char *state = fields.count == 3 && !question.afresh ? fields.at[2] : NULL;
+    const char *state = fields.count == 3 && !probe.afresh ? fields.at[2] : NULL;
     if (!same(state, key) && !same(state, for_now)) {
         Answer answer = ask(program);
         if (is_final(&answer.outcome))
@@ -181,7 +182,7 @@ static Strings cached(const char *program, Question question, Answer (*ask)(cons
 }
 
 /* CUDA numbers unlike GPUs fastest first and nvidia-smi by bus, so only CUDA can say which is 0. */
-static Gpus as_cuda_sees(Gpus all, const char *root, const char *list, Question question)
+static Gpus as_cuda_sees(Gpus all, const char *root, const char *list, ProbeKey probe)
 {
     Gpus visible = {0};
     bool unlike = false;
@@ -191,8 +192,8 @@ static Gpus as_cuda_sees(Gpus all, const char *root, const char *list, Question 
         return visible;
     const char *program = path_join(root, "bin/__nvcc_device_query");
     Archs archs = {0};
-    question.key = digest(STRINGS(question.key, list, program));
-    archs_parse(trim(cached(program, question, ask_cuda).at[0]), &archs);
+    probe.key = digest(STRINGS(probe.key, list, program));
+    archs_parse(trim(cached(program, probe, ask_cuda).at[0]), &archs);
     EACH (gpu, all)
         if (archs_have(archs, gpu->arch))
             PUSH(visible, *gpu);
@@ -206,11 +207,11 @@ static Machine detect(const char *root, bool afresh)
     const char *program = find_program_in(folders, "nvidia-smi");
     if (!program)
         return (Machine){0};
-    Question question = {circumstances(program), afresh};
+    ProbeKey probe = {circumstances(program), afresh};
     const char *list = getenv("CUDA_VISIBLE_DEVICES");
-    Strings answer = cached(program, question, ask_driver);
+    Strings answer = cached(program, probe, ask_driver);
     Machine machine = machine_parse(answer.at[0], answer.at[1]);
-    Gpus by_cuda = as_cuda_sees(machine.gpus, root, list, question);
+    Gpus by_cuda = as_cuda_sees(machine.gpus, root, list, probe);
     machine.gpus = by_cuda.count ? by_cuda : gpus_visible(machine.gpus, list);
     return machine;
 }

@@ -79,7 +79,7 @@ static const char *own_group(const char *root, const char *controller)
     return NULL;
 }
 
-/* That group's folder, and then those above it as far as they are mounted. */
+/* That group's directory, and then those above it as far as they are mounted. */
 static Strings group_folders(const char *root, const char *controller)
 {
     const char *group = own_group(root, controller);

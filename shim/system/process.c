@@ -11,7 +11,7 @@ enum { MOST_ANCESTORS = 64, START_TIME_FIELD = 19 };
 
 static const char *proc_path(pid_t pid, const char *name)
 {
-    return CONCAT("/proc/", decimal((unsigned)pid), "/", name);
+    return format("/proc/%d/%s", pid, name);
 }
 
 /* These files state no size, and some give one page a read. */
@@ -123,7 +123,7 @@ Processes process_all(void)
     return all;
 }
 
-/* sccache compiles in a server. The build stands above the client that waits in this folder. */
+/* sccache compiles in a server. The build stands above the client that waits in this directory. */
 static pid_t above_client_of(const Process *server)
 {
     Processes all = process_all();

@@ -19,7 +19,8 @@ typedef VECTOR(Process) Processes;
 Processes process_ancestors(void);
 /* Every other process on this machine; `is_python` and `is_uv` are not set. */
 Processes process_all(void);
-/* Where to look for a .nvccrc: this working folder, then that of each Python, pip or uv above. */
+/* Where to look for a .nvccrc: this working directory, then that of each Python, pip or uv above.
+ */
 Strings process_start_folders(void);
 
 /* Each is NULL, or empty, when it cannot be read. */

@@ -7,7 +7,7 @@ typedef VECTOR(Toolkit *) Toolkits;
 
 /* The link in a view that names the nvcc it stands for. */
 #define VIEW_LINK ".nvcc"
-/* Where `nvcc-shim fetch` publishes, within the state folder. */
+/* Where `nvcc-shim fetch` publishes, within the state directory. */
 #define FETCHED_FOLDER "toolkits"
 
 /*
@@ -16,7 +16,8 @@ typedef VECTOR(Toolkit *) Toolkits;
  */
 Toolkits discover_toolkits(Strings search, const char *site_packages);
 
-/* The real nvcc of a toolkit's folder, a view, or an nvcc of any kind; NULL when there is none. */
+/* The real nvcc of a toolkit's directory, a view, or an nvcc of any kind; NULL when there is none.
+ */
 const char *discover_nvcc_at(const char *path);
 
 typedef struct {

@@ -191,6 +191,6 @@ const char *layout_missing_header(const Toolkit *toolkit)
 const char *layout_missing_part(const Toolkit *toolkit)
 {
     const char *header = layout_missing_header(toolkit);
-    const char *soname = CONCAT("libcudart.so.", decimal((unsigned)toolkit->version.major));
+    const char *soname = format("libcudart.so.%d", toolkit->version.major);
     return header ? header : has_own_runtime(toolkit, soname) ? NULL : soname;
 }

@@ -12,7 +12,7 @@ bool layout_restore(Toolkit *toolkit, int number);
 int layout_number(const Toolkit *toolkit);
 
 const char *layout_cicc(const Toolkit *toolkit);
-/* The folder under targets/ in which its nvcc, and Meson, look for headers and libraries. */
+/* The directory under targets/ in which its nvcc, and Meson, look for headers and libraries. */
 const char *layout_target_folder(const Toolkit *toolkit);
 /*
  * Whether its nvcc works only through a view: PyPI's finds no libraries, and Debian's takes ptxas
@@ -20,7 +20,7 @@ const char *layout_target_folder(const Toolkit *toolkit);
  */
 bool layout_needs_view(const Toolkit *toolkit);
 
-/* Whether the folder holds other software too, as /usr and conda's environments do. */
+/* Whether the directory holds other software too, as /usr and conda's environments do. */
 bool layout_is_shared(const char *root);
 
 /* The paths of its entries that are CUDA's own; where names repeat, the first counts. */

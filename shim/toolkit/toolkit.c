@@ -84,10 +84,10 @@ static void store_facts(const Toolkit *toolkit)
     EACH (target, toolkit->targets)
         PUSH(names, arch_name("", *target));
     cache_store(record_name(toolkit->nvcc),
-                STRINGS(toolkit->stamp, decimal((unsigned)layout_number(toolkit)),
+                STRINGS(toolkit->stamp, format("%d", layout_number(toolkit)),
                         version_text(toolkit->version), join(names, " "),
-                        decimal((unsigned)toolkit->newest_gcc),
-                        decimal((unsigned)toolkit->newest_clang), decimal(toolkit->is_script)));
+                        format("%d", toolkit->newest_gcc), format("%d", toolkit->newest_clang),
+                        format("%d", toolkit->is_script)));
 }
 
 const char *visited_with(const char *script)
@@ -102,9 +102,9 @@ Strings toolkit_probe_variables(const Toolkit *toolkit)
                    visited_with(toolkit->nvcc));
 }
 
-static Outcome ask(const Toolkit *toolkit, const char *question)
+static Outcome ask(const Toolkit *toolkit, const char *request)
 {
-    return child_probe(STRINGS(toolkit->nvcc, question), toolkit_probe_variables(toolkit));
+    return child_probe(STRINGS(toolkit->nvcc, request), toolkit_probe_variables(toolkit));
 }
 
 static const char *mixed(Toolkit *toolkit, Version own, const char *part, Version other)

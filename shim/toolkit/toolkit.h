@@ -3,7 +3,7 @@
 
 #include "shim/toolkit/facts.h"
 
-/* The release of the CUDA headers in a folder; none when it has none. */
+/* The release of the CUDA headers in a directory; none when it has none. */
 Version headers_version(const char *include);
 
 /* Looks at its files and runs nothing. */

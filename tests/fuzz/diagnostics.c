@@ -17,9 +17,9 @@ void fuzz(const char *text, size_t size)
         /* These would open whichever file the input names. */
         if (match->cure->edit == SKIP_HEADER || match->cure->in_source)
             continue;
-        apply_edit(&command, match, &(Supplies){0});
+        apply_edit(&command, match, &(CurePaths){0});
         size_t changes = command.changes.count;
-        apply_edit(&command, match, &(Supplies){0});
+        apply_edit(&command, match, &(CurePaths){0});
         assert(command.changes.count == changes);
     }
     assert(strings_have(command_words(&command), "a.cu"));

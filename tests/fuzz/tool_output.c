@@ -41,7 +41,8 @@ static void check_driver(const char *noise, Version known)
     Machine machine =
         machine_parse(rows, CONCAT("CUDA UMD Version: ", version_text(known), " ", noise));
     assert(same(machine.driver, "610.43.02") && version_compare(machine.newest_cuda, known) == 0);
-    Gpus last = gpus_visible(machine.gpus, CONCAT(decimal(machine.gpus.count - 1), ",-1,", noise));
+    Gpus last =
+        gpus_visible(machine.gpus, CONCAT(format("%zu", machine.gpus.count - 1), ",-1,", noise));
     assert(last.count == 1 && same(last.at->name, "NVIDIA A10") && last.at->arch.number == 86);
 }
 

@@ -88,9 +88,9 @@ static void a_set_keeps_each_item_once_and_in_order(void)
     Set set = {0};
     Strings numbers = {0};
     for (unsigned i = 0; i < 1000; i++) {
-        PUSH(numbers, decimal(i));
-        set_add(&set, decimal(i));
-        set_add(&set, decimal(i / 2));
+        PUSH(numbers, format("%u", i));
+        set_add(&set, format("%u", i));
+        set_add(&set, format("%u", i / 2));
     }
     EXPECT(join(set.items, " "), join(numbers, " "));
     EXPECT(set_has(&set, "999") && !set_has(&set, "1000") ? "yes" : "no", "yes");
@@ -178,7 +178,7 @@ static void sizes(void)
                                           {"8GG", "0"},
                                           {"1e3G", "0"}};
     for (size_t i = 0; i < LENGTH(rows); i++)
-        EXPECT(decimal(size_parse(rows[i][0])), rows[i][1]);
+        EXPECT(format("%zu", (size_t)size_parse(rows[i][0])), rows[i][1]);
     EXPECT(size_text(size_parse("10G")), "10G");
     EXPECT(size_text(size_parse("7680M")), "7.5G");
     EXPECT(size_text(size_parse("512M")), "512M");
@@ -226,7 +226,7 @@ static void old_toolkits_use_the_table(void)
 {
     Toolkit toolkit = {.version = {10, 1}};
     answer_host_limits(&toolkit, NULL);
-    EXPECT(decimal((unsigned)toolkit.newest_gcc), "8");
+    EXPECT(format("%d", toolkit.newest_gcc), "8");
     EXPECT(archs_text(answer_targets((Version){9, 0}, "sm_20 is gone", ""), " "),
            "3.0 3.2 3.5 3.7 5.0 5.2 5.3 6.0 6.1 6.2 7.0");
 }
@@ -293,7 +293,8 @@ int main(int argc, char **argv)
 {
     if (argc == 3 && same(argv[1], "--resources")) {
         NinjaJobs jobs = ninja_jobs(argv[2]);
-        printf("%s %d %d\n", decimal(memory_available(argv[2])), jobs.within_quota, jobs.most);
+        printf("%s %d %d\n", format("%zu", (size_t)memory_available(argv[2])), jobs.within_quota,
+               jobs.most);
         return 0;
     }
     bool lists = argc == 2 && same(argv[1], "--list");
