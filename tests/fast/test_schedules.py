@@ -9,8 +9,8 @@ import shutil
 from collections import Counter
 
 import pytest
-from first_release import first_release_door
 from machine import Machine
+from releases import released_door
 from schedules import KINDS, WAYS, Build, Refused, World
 
 pytestmark = pytest.mark.native
@@ -116,6 +116,6 @@ def test_every_binary_is_of_one_toolkit_and_no_undisturbed_build_is_refused(
 
 
 def test_the_same_schedules_catch_the_first_release(tmp_path, mirror):
-    world = World(Machine(tmp_path.resolve() / "m", first_release_door()), mirror)
+    world = World(Machine(tmp_path.resolve() / "m", released_door("0.1.0")), mirror)
     outcomes = ([outcome for outcome, _ in play(world, f"1 0 {index}")] for index in range(BATCH))
     assert any("mixed" in each for each in outcomes)

@@ -1,18 +1,18 @@
-"""What release 0.1.0 stored, and what scripts could ask of it, still works."""
+"""What each earlier release stored, and what scripts could ask of it, still works."""
 
 import json
 import re
 
 import pytest
-from first_release import first_release_door
-from machine import SANITIZED, SITE, Machine, install_door, torch_include, write
+from machine import SITE, Machine, torch_include, write
+from releases import COMMITS, released_door, upgrade
 
 IMPORT = "import torch.utils.cpp_extension as e; print(e.CUDA_HOME)"
 
 
-@pytest.fixture
-def old(tmp_path):
-    return Machine(tmp_path.resolve() / "old", first_release_door())
+@pytest.fixture(params=COMMITS)
+def old(request, tmp_path):
+    return Machine(tmp_path.resolve() / "old", released_door(request.param))
 
 
 def test_its_state_works_after_an_upgrade_in_place(old, mirror):
@@ -31,7 +31,7 @@ def test_its_state_works_after_an_upgrade_in_place(old, mirror):
     fetched = old.compile(torch_include(venv), "-arch=sm_35").root
     journal, stored = old.json("log", "--all"), (pinned / ".nvccrc").read_bytes()
 
-    install_door(old.door, SANITIZED)
+    upgrade(old)
 
     assert old.json("log", "--all") == journal and "sm_35" in str(journal)
     assert old.compile(torch_include(venv), f"-I{old.door}/include").root == fetched
@@ -65,8 +65,8 @@ def test_its_commands_options_and_keys_remain(old, machine):
 
 
 def shape(value, path=""):
-    """Every path into a JSON value, with the type that stands there."""
-    found = {(path, type(value).__name__)}
+    """Every path into a JSON value, with the type that stands there. A null may gain a value."""
+    found = {(path, None), (path, None if value is None else type(value))}
     if isinstance(value, dict | list):
         items = value.items() if isinstance(value, dict) else (("*", item) for item in value)
         found = found.union(*(shape(item, f"{path}/{name}") for name, item in items))
@@ -95,4 +95,4 @@ def test_its_json_keeps_every_field(old, machine, words):
         write(each.work / "build.log", "ValueError: Unknown CUDA arch (12.2) or GPU not supported")
         command, *rest = words.split()
         shapes.append(shape(json.loads(each.shim(command, "--json", *rest, status=None).stdout)))
-    assert len(shapes[0]) > 4 and shapes[0] - shapes[1] == set()
+    assert len(shapes[0]) > 8 and shapes[0] - shapes[1] == set()
