@@ -149,6 +149,9 @@ Problem *environment_apply(const Context *context, Environment *environment)
     lead_with("CMAKE_LIBRARY_PATH", path_join(view, "lib64"));
     lead_with("LIBRARY_PATH", path_join(view, "lib64/stubs"));
     environment->bad_arch_list = settle_targets(context);
+    /* Only a build that reads the list can tell whether it matters. */
+    if (environment->bad_arch_list)
+        note_problem(environment->bad_arch_list);
     jobs_apply(context);
     if ((problem = compilers_apply(context, view)))
         return problem;

@@ -100,12 +100,17 @@ def test_the_arch_list_is_supplied_or_repaired(machine, venv, typed, given):
 
 
 def test_a_cuda_version_in_the_arch_list_is_explained_and_a_gpu_needs_no_list(machine, venv):
-    assert (
-        "looks like a CUDA version"
-        in machine.shim("env", status=1, TORCH_CUDA_ARCH_LIST="12.2").stderr
-    )
+    assert "looks like a CUDA version" in machine.shim("env", TORCH_CUDA_ARCH_LIST="12.2").stderr
     machine.gpus("8.6")
     assert "TORCH_CUDA_ARCH_LIST" not in under_run(machine)
+
+
+@pytest.mark.parametrize("typed", ["12.2", "12.0", "8.0;?"])
+def test_a_list_that_pytorch_cannot_read_does_not_stop_other_builds(machine, venv, typed):
+    write(machine.work / "Makefile", 'all:\n\t@nvcc -c a.cu; echo "$$TORCH_CUDA_ARCH_LIST"\n')
+    result = machine.shim("run", "--", "make", TORCH_CUDA_ARCH_LIST=typed)
+    assert result.stdout == f"{typed}\n" and len(machine.calls()) == 1
+    assert result.stderr.count("warning: TORCH_CUDA_ARCH_LIST holds") == 1
 
 
 def test_the_hook_does_what_run_does_until_disabled(machine, venv):
