@@ -52,7 +52,7 @@ static bool is_inert_path(const char *path)
 {
     if (matches_any(path, "\"[./]*\""))
         path = slice(path + 1, strlen(path) - 2);
-    return stays_a_value(path) && !strpbrk(path, "\"`$\\") && same(printable(path), path);
+    return stays_a_value(path) && !strpbrk(path, "\"`$\\") && !has_control(path);
 }
 
 static bool is_harmless_for_nvcc(Flag flag)

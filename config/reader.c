@@ -5,6 +5,7 @@
 #include "config/value.h"
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
+#include "shim/base/secret.h"
 #include "shim/system/arch.h"
 
 #include <bsd/string.h>
@@ -27,6 +28,7 @@ static const char *without_comment(const char *text, const char *markers)
 
 static Problem *malformed_line(const char *path, const char *line, int number)
 {
+    line = masked(line);
     Problem *problem = problem_new("settings", "%s:%d: cannot read '%.80s'", path, number, line);
     const char *word = slice(line, strcspn(line, " \t"));
     if (*line == '[')

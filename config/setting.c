@@ -1,5 +1,12 @@
 #include "config/setting.h"
 
+#include "shim/base/secret.h"
+
+const char *setting_text(const Setting *setting)
+{
+    return setting->flags.count ? join(masked_words(setting->words), " ") : masked(setting->value);
+}
+
 const char *setting_origin(const Setting *setting)
 {
     return setting->file ? format("%s:%d", setting->file->path, setting->line)

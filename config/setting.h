@@ -24,5 +24,7 @@ typedef struct {
 
 typedef VECTOR(Setting) SettingList;
 
+/* Its value for a message, with no secret. */
+const char *setting_text(const Setting *setting);
 /* "/project/.nvccrc:3" or "NVCC_SHIM_CUDA". */
 const char *setting_origin(const Setting *setting);

@@ -82,8 +82,9 @@ Problem *trust_check(const Setting *setting, Strings search)
     const char *why = file && file->guarded ? objection(setting, search) : NULL;
     if (!why)
         return NULL;
-    Problem *problem = problem_new("settings", "%s: '%s = %.200s' needs your trust",
-                                   setting_origin(setting), setting->key->name, setting->value);
+    Problem *problem =
+        problem_new("settings", "%s: '%s = %.200s' needs your trust", setting_origin(setting),
+                    setting->key->name, setting_text(setting));
     problem_detail(problem, "why", "%s; read the file before you trust it", why);
     return problem_fix(problem, "nvcc-shim trust %s", shell_word(file->path));
 }

@@ -5,6 +5,7 @@
 #include "config/paths.h"
 #include "config/quotes.h"
 #include "shim/base/path.h"
+#include "shim/base/secret.h"
 #include "shim/base/spelling.h"
 #include "shim/system/arch.h"
 #include "shim/system/memory.h"
@@ -15,7 +16,7 @@ static Problem *bad_value(const Setting *setting, const char *value, const char 
 {
     const Key *key = setting->key;
     Problem *problem = problem_new("settings", "%s: bad value '%.80s' for %s",
-                                   setting_origin(setting), value, key->name);
+                                   setting_origin(setting), masked(value), key->name);
     if (why)
         problem_detail(problem, "why", "%s", why);
     const char *meant = strlen(value) > 1 ? closest(lower(value), split(key->keywords, " ")) : NULL;

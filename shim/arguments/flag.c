@@ -1,5 +1,7 @@
 #include "shim/arguments/flag.h"
 
+#include "shim/base/secret.h"
+
 Flag flag_with_value(Flag flag, const char *value)
 {
     if (!flag.separate)
@@ -17,5 +19,5 @@ void flag_append_words(Flag flag, Strings *words)
 
 const char *flag_text(Flag flag)
 {
-    return flag.separate ? CONCAT(flag.word, " ", flag.value) : flag.word;
+    return join(masked_words(STRINGS(flag.word, flag.separate ? flag.value : NULL)), " ");
 }

@@ -56,5 +56,5 @@ typedef VECTOR(Flag) Flags;
 /* The same flag, spelled the same way, with another value. */
 Flag flag_with_value(Flag flag, const char *value);
 void flag_append_words(Flag flag, Strings *words);
-/* Its words with a space between them. */
+/* For a message: its words with a space between them, and no secret. */
 const char *flag_text(Flag flag);

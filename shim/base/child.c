@@ -59,6 +59,8 @@ static bool prepare(const Child *child, const Signals *original)
         setpgid(0, 0);
         dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     }
+    if (child->input)
+        dup2(child->input, STDIN_FILENO);
     if (child->output)
         dup2(child->output, STDOUT_FILENO);
     if (child->errors)

@@ -11,6 +11,7 @@ typedef struct {
     Strings changes;    /* to the environment: NAME=value sets, NAME unsets */
     const char *folder; /* NULL to stay */
     int output, errors; /* descriptors for stdout and stderr; 0 to inherit */
+    int input;          /* the same for stdin */
     int seconds;        /* a time limit, which also gives it a process group and no stdin */
 } Child;
 

@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/file.h>
+#include <sys/param.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -169,6 +170,23 @@ bool file_copy(const char *from, const char *to, mode_t mode)
     return file_read(from, 64 * (size_t)MIB, &file) && file_write(to, file.text, file.size, mode) &&
            utimensat(AT_FDCWD, to, (struct timespec[]){file.status.st_atim, file.status.st_mtim},
                      0) == 0;
+}
+
+off_t file_append_private(const char *path, const char *text)
+{
+    int flags = O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
+    int descriptor = open(path, flags, 0600);
+    if (descriptor < 0)
+        return -1;
+    /* A terminal, or the file that /dev/stderr stands for, is not ours to change. */
+    struct stat status;
+    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) &&
+        !matches_any(path, "/dev/std* /dev/fd/* /proc/*"))
+        fchmod(descriptor, 0600);
+    bool is_written = write_all(descriptor, text, strlen(text));
+    off_t end = is_written ? MAX(lseek(descriptor, 0, SEEK_CUR), 0) : -1;
+    close(descriptor);
+    return end;
 }
 
 bool link_write(const char *path, const char *target)

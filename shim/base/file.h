@@ -38,6 +38,8 @@ bool is_in_temporary(const char *path);
 bool file_write(const char *path, const char *bytes, size_t size, mode_t mode);
 /* Keeps the time of the last change. */
 bool file_copy(const char *from, const char *to, mode_t mode);
+/* Appends by one write to a file that only this user may read. Returns its new size, or -1. */
+off_t file_append_private(const char *path, const char *text);
 bool link_write(const char *path, const char *target);
 
 bool make_folders(const char *path);

@@ -1,5 +1,7 @@
 #include "shim/base/quote.h"
 
+#include "shim/base/secret.h"
+
 #define LIBBSD_OPENBSD_VIS /* either flavour will do, but libbsd warns until one is chosen */
 #include <bsd/vis.h>
 
@@ -11,7 +13,7 @@ static int control_size(const unsigned char *c)
     return c[0] == 0xc2 && c[1] >= 0x80 && c[1] <= 0x9f ? 2 : 0;
 }
 
-static bool has_control(const char *text)
+bool has_control(const char *text)
 {
     for (const unsigned char *c = (const unsigned char *)text; *c; c++)
         if (control_size(c))
@@ -19,10 +21,8 @@ static bool has_control(const char *text)
     return false;
 }
 
-const char *printable(const char *text)
+static const char *escaped(const char *text)
 {
-    if (!has_control(text))
-        return text;
     Text shown = {0};
     for (const unsigned char *c = (const unsigned char *)text; *c;) {
         int size = control_size(c);
@@ -37,6 +37,11 @@ const char *printable(const char *text)
         }
     }
     return text_string(shown);
+}
+
+const char *printable(const char *text)
+{
+    return escaped(masked(text));
 }
 
 static bool needs_no_quotes(const char *word)
@@ -62,8 +67,9 @@ const char *fish_word(const char *word)
 const char *shell_line(Strings words)
 {
     Strings quoted = {0};
+    words = masked_words(words);
     EACH (word, words)
-        PUSH(quoted, has_control(*word) ? CONCAT("$'", printable(backslashed(*word)), "'")
+        PUSH(quoted, has_control(*word) ? CONCAT("$'", escaped(backslashed(*word)), "'")
                                         : shell_word(*word));
     return join(quoted, " ");
 }

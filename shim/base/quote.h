@@ -3,12 +3,14 @@
 
 #include "shim/base/text.h"
 
-/* Control characters become escapes such as \n and \033. UTF-8 letters stay. */
+bool has_control(const char *text);
+/* Every message passes here. Secrets are masked, and control characters become escapes: \n, \033.
+ */
 const char *printable(const char *text);
 
 /* One word for a POSIX shell, whatever it holds. */
 const char *shell_word(const char *word);
 const char *fish_word(const char *word);
 
-/* A command to show and paste: as shell_word, but control characters use $'…'. */
+/* A command to show, never to run: secrets are masked, and control characters use $'…'. */
 const char *shell_line(Strings words);

@@ -92,7 +92,7 @@ static void tell(const Settings *settings, bool may_print, const char *subject,
     const char *log = settings_value(settings, KEY_LOG), *lines = join(verbose, "");
     if (same(log, "none"))
         write_all(STDERR_FILENO, lines, strlen(lines));
-    else if (verbose.count && !append_to(log, O_CREAT, verbose))
+    else if (verbose.count && file_append_private(log, lines) < 0)
         say("cannot write the log %s: %s", log, strerror(errno));
     for (size_t i = 0; i < notices.count; i++)
         if (i + changes >= notices.count || set_has(&fresh, notices.at[i]))

@@ -1,5 +1,7 @@
 #include "shim/cli/output.h"
 
+#include "shim/base/secret.h"
+
 #include <stdio.h>
 #include <unistd.h>
 
@@ -24,9 +26,9 @@ static size_t character_size(const char *text)
 
 json_t *json_text(const char *text)
 {
-    json_t *value = text ? json_string(text) : json_null();
-    if (value || !text)
-        return value;
+    if (!text)
+        return json_null();
+    text = masked(text);
     Text valid = {0};
     for (size_t size; *text; text += size ? size : 1) {
         size = character_size(text);
@@ -38,6 +40,7 @@ json_t *json_text(const char *text)
 json_t *json_texts(Strings texts)
 {
     json_t *array = json_array();
+    texts = masked_words(texts);
     EACH (text, texts)
         json_array_append_new(array, json_text(*text));
     return array;

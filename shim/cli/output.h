@@ -12,7 +12,7 @@ typedef enum { RED = 31, GREEN, YELLOW } Colour;
 /* Plain unless stdout is a terminal and NO_COLOR is unset. */
 const char *coloured(Colour colour, const char *text);
 
-/* NULL becomes null, and bytes that are not UTF-8 become U+FFFD. */
+/* NULL becomes null, secrets are masked, and bytes that are not UTF-8 become U+FFFD. */
 json_t *json_text(const char *text);
 json_t *json_texts(Strings texts);
 json_t *json_version(Version version);

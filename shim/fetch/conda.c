@@ -4,6 +4,7 @@
  */
 #include "shim/base/embed.h"
 #include "shim/base/file.h"
+#include "shim/base/secret.h"
 #include "shim/fetch/installer.h"
 #include "shim/fetch/json.h"
 #include "shim/fetch/platform.h"
@@ -100,7 +101,7 @@ static Answer create(const Offer *offer, const char *folder, const char *mode)
 
 static const char *in_one_line(const char *complaint)
 {
-    return format("%.400s", join(split(complaint, " \t\r\n"), " "));
+    return format("%.400s", join(split(masked(complaint), " \t\r\n"), " "));
 }
 
 static Problem *install_packages(const Offer *offer, const char *folder)

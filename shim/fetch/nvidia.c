@@ -8,6 +8,7 @@
 #include "shim/fetch/store.h"
 
 #include <sha2.h>
+#include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -20,11 +21,19 @@ enum { HIGHEST_PATCH = 4, CURL_NOT_FOUND = 22, CURL_NO_SUCH_FILE = 37 };
  */
 static Outcome transfer(const char *url, long long largest, const char *path)
 {
-    return progress_ask((Child){
+    /* Any user can read a command line, so the address and its password go by stdin. */
+    int input = capture_open();
+    const char *quoted = replace_all(replace_all(url, "\\", "\\\\"), "\"", "\\\"");
+    dprintf(input, "url = \"%s\"\n", replace_all(quoted, "\n", "\\n"));
+    lseek(input, 0, SEEK_SET);
+    Outcome outcome = progress_ask((Child){
         .words = STRINGS("curl", "--silent", "--show-error", "--fail", "--location", "--globoff",
                          "--retry", "2", "--connect-timeout", "30", "--speed-limit", "1",
                          "--speed-time", "60", "--max-filesize", format("%lld", (long long)largest),
-                         "--continue-at", "-", "--output", path, "--url", url)});
+                         "--continue-at", "-", "--output", path, "--config", "-"),
+        .input = input});
+    close(input);
+    return outcome;
 }
 
 static const char *curl_failure(const Outcome *outcome)

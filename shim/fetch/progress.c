@@ -1,6 +1,7 @@
 #include "shim/fetch/progress.h"
 
 #include "shim/base/report.h"
+#include "shim/base/secret.h"
 #include "shim/fetch/offer.h"
 #include "shim/fetch/store.h"
 
@@ -64,5 +65,5 @@ const char *failure_line(const Outcome *outcome)
     EACH (line, lines)
         if (*trim(*line) && !(best && matches_any(lower(best), "error* critical*")))
             best = trim(*line);
-    return best ? format("%.*s", LONGEST_REASON, best) : outcome_text(outcome);
+    return best ? format("%.*s", LONGEST_REASON, masked(best)) : outcome_text(outcome);
 }

@@ -22,7 +22,7 @@ static bool flag_matches(Flag pattern, Flag flag, const char *text)
 
 static const Setting *remover_of(Flag flag, SettingList removals)
 {
-    const char *text = flag_text(flag);
+    const char *text = flag.separate ? CONCAT(flag.word, " ", flag.value) : flag.word;
     EACH (setting, removals)
         EACH (pattern, setting->flags)
             if (flag.option->kind != OPTION_FILE && flag_matches(*pattern, flag, text))
@@ -53,7 +53,7 @@ static void add_flags(Command *command, SettingList additions)
         EACH (flag, setting->flags)
             PUSH(added, *flag);
         if (setting->flags.count)
-            command_record(command, NULL, setting->value, cite(setting));
+            command_record(command, NULL, setting_text(setting), cite(setting));
     }
     if (added.count)
         command_append(command, added);

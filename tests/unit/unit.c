@@ -1,11 +1,13 @@
 /* Tests of the small parsers and helpers. `unit --list` names them, and `unit NAME` runs one.
- * `unit --resources ROOT` prints the memory and the jobs that the files under ROOT allow. */
+ * `unit --resources ROOT` prints the memory and the jobs that the files under ROOT allow.
+ * `unit --masked TEXT` and `unit --masked-words WORD...` print them without their secrets. */
 #include "config/encoding.h"
 #include "config/reader.h"
 #include "shim/arguments/words.h"
 #include "shim/base/file.h"
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
+#include "shim/base/secret.h"
 #include "shim/base/set.h"
 #include "shim/base/state.h"
 #include "shim/fetch/platform.h"
@@ -295,6 +297,14 @@ int main(int argc, char **argv)
         NinjaJobs jobs = ninja_jobs(argv[2]);
         printf("%s %d %d\n", format("%zu", (size_t)memory_available(argv[2])), jobs.within_quota,
                jobs.most);
+        return 0;
+    }
+    if (argc == 3 && same(argv[1], "--masked"))
+        return fputs(masked(argv[2]), stdout) < 0;
+    if (argc >= 3 && same(argv[1], "--masked-words")) {
+        Strings words = masked_words(strings_from((const char *const *)argv + 2));
+        EACH (word, words)
+            fwrite(*word, 1, strlen(*word) + (word[1] != NULL), stdout);
         return 0;
     }
     bool lists = argc == 2 && same(argv[1], "--list");
