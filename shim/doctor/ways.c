@@ -3,7 +3,6 @@
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
 #include "shim/base/self.h"
-#include "shim/context/cache.h"
 #include "shim/context/environment.h"
 #include "shim/cuda_root/door.h"
 #include "shim/cuda_root/view.h"
@@ -141,30 +140,6 @@ static void check_variables(Exam *exam)
     }
 }
 
-/* sccache hashes a mark of the shim's. Under run, env and the hook, ccache asks the shim. */
-static void check_cache(Exam *exam, bool is_hooked)
-{
-    const char *first = find_program("nvcc"), *why = NULL;
-    const Torch *torch = exam_cuda_torch(exam);
-    Strings names = split(is_hooked ? "CMAKE_CUDA_COMPILER_LAUNCHER"
-                                    : "CMAKE_CUDA_COMPILER_LAUNCHER PYTORCH_NVCC",
-                          " ");
-    if (!is_hooked && torch && torch_wraps_compilers(torch) && find_program("ccache"))
-        why = "this PyTorch uses it whenever it is on PATH";
-    EACH (name, names)
-        if (variable(*name) && matches_any(variable(*name), "ccache* */ccache*"))
-            why = CONCAT(*name, " names it");
-    if (first && is_compiler_cache(first) && same(path_name(path_real(first)), "ccache"))
-        why = CONCAT(first, " is first on PATH");
-    if (!why || cache_check_is_set())
-        return;
-    Problem *problem =
-        problem_new("cache-in-front", "without run, ccache stands in front of the shim, and can "
-                                      "return stale objects once a setting or the toolkit changes");
-    problem_detail(problem, "why", "%s", why);
-    found_warning(exam, fix_by_env(exam, problem));
-}
-
 /* As PyTorch finds it. It resolves no link. */
 static const char *root_for_torch(void)
 {
@@ -283,5 +258,4 @@ void check_path_alone(Exam *exam)
         check_path(exam, first);
         check_variables(exam);
     }
-    check_cache(exam, is_hooked);
 }

@@ -106,11 +106,6 @@ def only_ptx_for_an_old_driver(machine, venv):
     machine.env["TORCH_CUDA_ARCH_LIST"] = "7.0+PTX"
 
 
-def cache_links_first(machine, venv):
-    (machine.bin / "nvcc").symlink_to(script(machine.root / "ccache", ""))
-    machine.lead_path(machine.bin)
-
-
 def untrusted(machine, venv):
     machine.rc("log = out.log")
 
@@ -193,8 +188,6 @@ FAULTS = [
     (variable("TORCH_CUDA_ARCH_LIST", "12.2"), "arch-list", "error", "unset"),
     (variable("TORCH_CUDA_ARCH_LIST", "“8.0,8.6”"), "arch-list", "warning", "'8.0;8.6'"),
     (variable("TORCH_CUDA_ARCH_LIST", "9.0"), "arch-list", "error", "'9.0;8.6'"),
-    (cache_links_first, "cache-in-front", "warning", "nvcc-shim env"),
-    (variable("CMAKE_CUDA_COMPILER_LAUNCHER", "ccache"), "cache-in-front", "warning", "nvcc-shim env"),
     (untrusted, "settings", "error", "nvcc-shim trust"),
     (variable("NVCC_SHIM_LAUNCHER", "absent"), "settings", "error", "NVCC_SHIM_LAUNCHER=none"),
     (bad_standing_flag, "test-compile", "error", "unset NVCC_APPEND_FLAGS"),
@@ -334,8 +327,11 @@ def test_a_driver_that_no_pytorch_suits_takes_root(machine, healthy):
     assert finding["fix"].startswith("install a newer NVIDIA driver, which takes root")
 
 
-def test_sccache_in_front_is_no_cause_for_a_warning(machine, healthy):
-    assert machine.json("doctor", CMAKE_CUDA_COMPILER_LAUNCHER="/bin/sccache")["findings"] == []
+@pytest.mark.parametrize("cache", ["ccache", "/bin/sccache"])
+def test_a_cache_in_front_is_no_cause_for_a_warning(machine, healthy, cache):
+    (machine.bin / "nvcc").symlink_to(script(machine.root / "ccache", ""))
+    machine.lead_path(machine.bin)
+    assert machine.json("doctor", CMAKE_CUDA_COMPILER_LAUNCHER=cache)["findings"] == []
 
 
 @pytest.mark.parametrize(
