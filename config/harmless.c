@@ -1,86 +1,99 @@
 #include "config/harmless.h"
 
+#include "config/location.h"
+#include "shim/arguments/options.h"
+#include "shim/base/path.h"
 #include "shim/base/quote.h"
 
+#define NAME LETTERS DIGITS "_-+."
 /* nvcc hands its arguments to a shell, and gcc reads @file, so only these are inert. */
-#define INERT LETTERS DIGITS "_-+=.,/:"
+#define INERT NAME "=,/:"
+#define RUNS_OR_WRITES "could run a program or write a file"
+#define BRINGS_CODE "could bring code into what is compiled"
 
-static bool is_harmless_for_host(const char *flag)
+#define HOST_FLAGS                                                                                 \
+    "-O* -pthread -w -g -g[0-3] -fvisibility=* -fvisibility-inlines-hidden -fabi-version=* "       \
+    "-fdiagnostics-color* -march=* -mtune=* -mcpu=* -mavx* -msse* -mfma -mf16c -mno-* -Werror=* "  \
+    "-fPIC -fpic -fPIE -fpie -fopenmp -fpermissive -fexceptions -frtti -fwrapv -ffast-math "       \
+    "-funroll-loops -fstrict-aliasing -fstack-protector*"
+#define PTXAS_FLAGS                                                                                \
+    "-v --verbose -O[0-3] -w -warn-* --warn-* -dlcm=* -dscm=* -maxrregcount=* --maxrregcount=* "   \
+    "--register-usage-level=*"
+
+static bool is_harmless_for_host(const char *word)
 {
-    if (matches_any(flag, "-D?* -U?* -I?* -O* -std=* -pthread -w -g -g[0-3] -fvisibility=* "
-                          "-fabi-version=* -fdiagnostics-color* -march=* -mtune=* -mcpu=* "
-                          "-mavx* -msse* -mfma -mf16c -mno-* -Werror=*"))
-        return true;
-    /* -Wa, -Wl and -Wp pass what follows to other programs. */
-    if (after_prefix(flag, "-W"))
-        return strlen(flag) > 3 && only_holds(flag, LETTERS DIGITS "-+");
-    return matches_any(flag, "-fPIC -fpic -fPIE -fpie -fopenmp -fpermissive -fexceptions -frtti "
-                             "-fwrapv -ffast-math -funroll-loops -fstrict-aliasing "
-                             "-fvisibility-inlines-hidden -fstack-protector*") ||
-           (after_prefix(flag, "-fno-") && only_holds(flag, LETTERS "-"));
+    /* -Wa, -Wl and -Wp pass on what follows their comma. */
+    return only_holds(word, NAME "=") &&
+           (matches_any(word, HOST_FLAGS) ||
+            (matches_any(word, "-W??* -fno-*") && !strchr(word, '=')));
 }
 
-static bool is_harmless_for_ptxas(const char *flag)
+/* More than one word is code or a path, and -Dputs=system would rename a function. */
+static bool is_plain_macro(const char *definition)
 {
-    return matches_any(flag, "-v --verbose -O[0-3] -w -warn-* --warn-* -dlcm=* -dscm=* "
-                             "-maxrregcount=* --maxrregcount=* --register-usage-level=*");
+    const char *name = slice(definition, strcspn(definition, "="));
+    const char *value = after_marker(definition, "=");
+    return only_holds(name, LETTERS DIGITS "_") &&
+           (!value || only_holds(value, DIGITS ".-") ||
+            (only_holds(value, NAME) && !strpbrk(name, "abcdefghijklmnopqrstuvwxyz")));
 }
 
-static bool all_pass(const char *list, bool (*is_harmless)(const char *))
+/* A header such as cstdint is the compiler's own, unless one lies where it looks first. */
+static bool names_compilers_header(const char *name)
 {
-    Strings items = split(list, ",");
-    EACH (item, items)
-        if (!is_harmless(*item))
-            return false;
-    return true;
+    return *name != '/' && only_holds(name, NAME "/") && !strstr(name, "..") && !path_exists(name);
 }
 
-/* A value that starts like an option, or like a file of them, could become one further on. */
-static bool stays_a_value(const char *value)
+static const char *risk_of_value(const SettingsFile *file, const Option *option, const char *value)
 {
-    return !value || (!matches_any(value, "[-@]*") && !strstr(value, ",-") && !strstr(value, ",@"));
+    OptionKind kind = option->kind;
+    /* It could become an option, or a file of them, further on. */
+    if (matches_any(value, "[-@]*"))
+        return RUNS_OR_WRITES;
+    if (kind == OPTION_DEFINE)
+        return is_plain_macro(value) ? NULL : BRINGS_CODE;
+    if (kind == OPTION_PRE_INCLUDE && names_compilers_header(value))
+        return NULL;
+    if (kind == OPTION_PRE_INCLUDE || kind == OPTION_INCLUDE_PATH || kind == OPTION_LIBRARY_PATH) {
+        /* nvcc puts a path in double quotes for its shell. */
+        if (strpbrk(value, "\"`$\\") || has_control(value))
+            return RUNS_OR_WRITES;
+        return is_out_of_reach(file, value) ? NULL : BRINGS_CODE;
+    }
+    if (same(option->long_name, "library"))
+        return only_holds(value, NAME) ? NULL : BRINGS_CODE;
+    return option->harmless && only_holds(value, INERT) ? NULL : RUNS_OR_WRITES;
 }
 
-static bool names_a_path(Flag flag)
+static const char *risk_of(const SettingsFile *file, Driver driver, Flag flag)
 {
     OptionKind kind = flag.option->kind;
-    return kind == OPTION_INCLUDE_PATH || kind == OPTION_PRE_INCLUDE || kind == OPTION_LIBRARY_PATH;
+    if (driver == DRIVER_CXX && kind == OPTION_UNKNOWN)
+        return is_harmless_for_host(flag.word) ? NULL : RUNS_OR_WRITES;
+    if (!flag.value)
+        return flag.option->harmless && !flag.option->has_value ? NULL : RUNS_OR_WRITES;
+    if ((kind == OPTION_HOST_FLAGS || kind == OPTION_PTXAS_FLAGS) && !only_holds(flag.value, INERT))
+        return RUNS_OR_WRITES;
+    Strings items = driver == DRIVER_NVCC && strchr(flag.value, ',') ? split(flag.value, ",")
+                                                                     : STRINGS(flag.value);
+    const char *risk = items.count ? NULL : RUNS_OR_WRITES;
+    if (kind == OPTION_HOST_FLAGS) {
+        EACH (inner, flags_read_for(DRIVER_CXX, items))
+            risk = risk ? risk : risk_of(file, DRIVER_CXX, *inner);
+        return risk;
+    }
+    EACH (item, items)
+        if (!risk && !(kind == OPTION_PTXAS_FLAGS && matches_any(*item, PTXAS_FLAGS)))
+            risk = risk_of_value(file, flag.option, *item);
+    return risk;
 }
 
-/* nvcc puts a path in double quotes. One that holds a comma comes in a pair of them already. */
-static bool is_inert_path(const char *path)
+const char *objection_to_flags(const Setting *setting)
 {
-    if (matches_any(path, "\"[./]*\""))
-        path = slice(path + 1, strlen(path) - 2);
-    return stays_a_value(path) && !strpbrk(path, "\"`$\\") && !has_control(path);
-}
-
-static bool is_harmless_for_nvcc(Flag flag)
-{
-    if (names_a_path(flag))
-        return is_inert_path(flag.value);
-    if (!only_holds(flag.word, INERT) || (flag.value && !only_holds(flag.value, INERT)))
-        return false;
-    if (flag.option->kind == OPTION_HOST_FLAGS)
-        return all_pass(flag.value, is_harmless_for_host);
-    if (flag.option->kind == OPTION_PTXAS_FLAGS)
-        return all_pass(flag.value, is_harmless_for_ptxas);
-    return flag.option->harmless && stays_a_value(flag.value);
-}
-
-/* No shell stands behind this driver. */
-static bool is_harmless_for_cxx(Flag flag)
-{
-    if (flag.option->kind == OPTION_UNKNOWN)
-        return only_holds(flag.word, INERT) && is_harmless_for_host(flag.word);
-    return stays_a_value(flag.value) &&
-           (names_a_path(flag) || matches_any(flag.option->short_name, "-D -U -l -std= --std="));
-}
-
-const char *first_risky_flag(Driver driver, Flags flags)
-{
-    EACH (flag, flags)
-        if (!(driver == DRIVER_CXX ? is_harmless_for_cxx(*flag) : is_harmless_for_nvcc(*flag)))
-            return flag_text(*flag);
+    EACH (flag, setting->flags) {
+        const char *risk = risk_of(setting->file, setting->key->driver, *flag);
+        if (risk)
+            return format("%.200s %s", flag_text(*flag), risk);
+    }
     return NULL;
 }

@@ -1,7 +1,7 @@
 /* Which flags a .nvccrc may add without `nvcc-shim trust`. */
 #pragma once
 
-#include "shim/arguments/flag.h"
+#include "config/setting.h"
 
-/* The first flag that could run a program or write a file, or NULL. */
-const char *first_risky_flag(Driver driver, Flags flags);
+/* Why a flag of this setting could run a program, write a file or bring in code; else NULL. */
+const char *objection_to_flags(const Setting *setting);

@@ -60,6 +60,13 @@ static const char *objection_to_owner(const char *path)
     return NULL;
 }
 
+bool is_out_of_reach(const SettingsFile *file, const char *path)
+{
+    const char *real = path_resolved(path);
+    return *path == '/' && !objection_to_owner(path_from("/", path)) && !objection_to_owner(real) &&
+           !shared_folder(file, real) && !path_within(path_resolved(path_parent(file->path)), real);
+}
+
 /* x86_64-linux-gnu-g++-12 is one, and gcc-ar-12 is not. */
 static bool names_compiler(const char *program)
 {

@@ -122,7 +122,9 @@ Problem *settings_load(Settings *settings, Strings starts)
 
     SettingsFiles files = {0};
     SettingList all = {0};
-    problem = open_files(starts, &files);
+    Strings folders = STRINGS(variable(PROJECT_VARIABLE));
+    strings_extend(&folders, starts);
+    problem = open_files(folders, &files);
     while (!problem && files.count)
         problem = read_file(files.at[--files.count], &all);
     EACH (setting, settings->all)

@@ -5,6 +5,9 @@
 
 #include <stdint.h>
 
+/* Names a directory whose .nvccrc counts first, for compiles that must not run in it. */
+#define PROJECT_VARIABLE "_NVCC_SHIM_PROJECT"
+
 typedef struct {
     SettingList all; /* weakest first */
     const Setting *chosen[KEY_COUNT];

@@ -71,9 +71,7 @@ static const char *objection(const Setting *setting, Strings search)
         return "another user can change the file";
     if (names_a_location(setting))
         return objection_to_location(setting, search);
-    const char *risky =
-        key->kind == VALUE_FLAGS ? first_risky_flag(key->driver, setting->flags) : NULL;
-    return risky ? format("%.200s could run a program or write a file", risky) : NULL;
+    return key->kind == VALUE_FLAGS ? objection_to_flags(setting) : NULL;
 }
 
 Problem *trust_check(const Setting *setting, Strings search)

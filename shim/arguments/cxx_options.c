@@ -5,7 +5,7 @@
 /* A value follows its option directly or as the next word, so a longer name stands first. */
 static const Option options[] = {
     {"define-macro", "-D", OPTION_DEFINE, VALUE},
-    {"undefine-macro", "-U", VALUE},
+    {"undefine-macro", "-U", VALUE, .harmless = true},
     {"include-path", "-I", OPTION_INCLUDE_PATH, VALUE},
     {"system-include", "-isystem", OPTION_INCLUDE_PATH, VALUE},
     {"late-include", "-idirafter", OPTION_INCLUDE_PATH, VALUE},
@@ -14,8 +14,8 @@ static const Option options[] = {
     {"library", "-l", VALUE},
     {"output-file", "-o", OPTION_OUTPUT, VALUE},
     {"language", "-x", OPTION_LANGUAGE, VALUE},
-    {"standard", "-std=", OPTION_STANDARD, VALUE},
-    {"standard", "--std=", OPTION_STANDARD, VALUE},
+    {"standard", "-std=", OPTION_STANDARD, VALUE, .harmless = true},
+    {"standard", "--std=", OPTION_STANDARD, VALUE, .harmless = true},
     {"options-file", "@", OPTION_FILE, VALUE},
     {"precompiled-header", "-include-pch", VALUE},
     {"pre-include", "-include", OPTION_PRE_INCLUDE, VALUE},

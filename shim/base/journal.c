@@ -36,7 +36,8 @@ static Strings cleaned_lines(const char *path)
     const char *text = CONCAT(join(lines, "\n"), "\n");
     if (held_secret && !file_write(path, text, strlen(text), 0600))
         unlink(path);
-    chmod(path, 0600);
+    else if (lines.count)
+        chmod(path, 0600);
     return lines;
 }
 

@@ -33,8 +33,11 @@ void *vector_grow(void *items, size_t count, size_t *capacity, size_t extra, siz
         (vector).at[(vector).count++] = pushed_;                                                   \
     } while (0)
 
-/* Points `item` at each element in turn. */
+/* Points `item` at each element in turn. `vector` is evaluated once. */
 #define EACH(item, vector)                                                                         \
-    for (__typeof__(*(vector).at) *item = (vector).at,                                             \
-                                  *item##_end = item ? item + (vector).count : item;               \
+    for (__typeof__(*(vector).at) *item##_end, *item = __extension__({                             \
+             __auto_type item##_all = (vector);                                                    \
+             item##_end = item##_all.at ? item##_all.at + item##_all.count : NULL;                 \
+             item##_all.at;                                                                        \
+         });                                                                                       \
          item != item##_end; item++)

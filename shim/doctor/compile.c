@@ -76,13 +76,16 @@ void check_rewrite(Exam *exam)
 }
 
 /*
- * Compiles run in this directory, whose settings a build would have. Python would import from it.
+ * Compilers, linkers and Python all take files from their working directory, so no step runs in the
+ * user's, which may be a download. It gives only its settings.
  */
-static Outcome step(Strings words, const char *folder, Strings changes)
+static Outcome step(const TestBuild *build, Strings words, Strings changes)
 {
+    if (!strings_have(changes, PROJECT_VARIABLE) && working_folder())
+        PUSH(changes, CONCAT(PROJECT_VARIABLE "=", working_folder()));
     strings_extend(&changes, STRINGS("NVCC_SHIM_VERBOSE=quiet", "NVCC_SHIM_LOG=none", "LC_ALL=C"));
-    return child_ask(
-        (Child){.words = words, .changes = changes, .folder = folder, .seconds = STEP_SECONDS});
+    return child_ask((Child){
+        .words = words, .changes = changes, .folder = build->scratch, .seconds = STEP_SECONDS});
 }
 
 static Problem *described(const char *what, const Outcome *outcome)
@@ -115,7 +118,7 @@ static Problem *known_fix(Problem *problem, const Outcome *outcome)
 }
 
 /* Tries the step again without the user's standing flags, to learn whether they are at fault. */
-static Problem *fix_of_flags(const Exam *exam, Problem *problem, Strings words)
+static Problem *fix_of_flags(const TestBuild *build, Problem *problem, Strings words)
 {
     Strings set = {0},
             names = STRINGS("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", key_variable(&keys[KEY_ADD]),
@@ -123,15 +126,15 @@ static Problem *fix_of_flags(const Exam *exam, Problem *problem, Strings words)
     EACH (name, names)
         if (variable(*name))
             PUSH(set, *name);
-    if (set.count && step(words, NULL, strings_from(set.at)).succeeded)
+    if (set.count && step(build, words, strings_from(set.at)).succeeded)
         return problem_fix(
             problem_detail(problem, "why", "it passes without the flags in %s", join(set, " and ")),
             "unset %s", join(set, " "));
     Strings lines = {0};
-    EACH (setting, exam->context.settings.all)
+    EACH (setting, build->exam->context.settings.all)
         if (setting->file && setting->flags.count)
             PUSH(lines, setting_origin(setting));
-    if (!lines.count || !step(words, "/", (Strings){0}).succeeded)
+    if (!lines.count || !step(build, words, STRINGS(PROJECT_VARIABLE)).succeeded)
         return NULL;
     problem_detail(problem, "why", "it passes without this project's settings");
     return problem_fix(problem, "correct the flags in %s", join(lines, ", "));
@@ -140,11 +143,11 @@ static Problem *fix_of_flags(const Exam *exam, Problem *problem, Strings words)
 static Problem *compile(const TestBuild *build, const char *what, Strings words)
 {
     Exam *exam = build->exam;
-    Outcome outcome = step(words, NULL, (Strings){0});
+    Outcome outcome = step(build, words, (Strings){0});
     if (outcome.succeeded)
         return NULL;
     Problem *problem = described(what, &outcome);
-    if (fix_of_flags(exam, problem, words) || known_fix(problem, &outcome))
+    if (fix_of_flags(build, problem, words) || known_fix(problem, &outcome))
         return problem;
     /* A download is the one toolkit that is known to be whole, and only a pin puts it first. */
     const char *release = version_text(exam->toolkit->version),
@@ -158,8 +161,7 @@ static Problem *compile(const TestBuild *build, const char *what, Strings words)
 
 static Strings nvcc_words(const TestBuild *build, Strings rest)
 {
-    Strings words = STRINGS(path_join(build->exam->root, "bin/nvcc"), file_in(build, "test.cu"),
-                            "--keep-dir", build->scratch);
+    Strings words = STRINGS(path_join(build->exam->root, "bin/nvcc"), file_in(build, "test.cu"));
     strings_extend(&words, build->flags);
     strings_extend(&words, nvcc_flags(build->exam, tried_targets(build->exam)));
     strings_extend(&words, rest);
@@ -187,11 +189,12 @@ static Strings module_words(const TestBuild *build, Strings cxx)
 
 static Outcome load(const TestBuild *build, bool runs_kernel)
 {
-    return step(STRINGS(build->exam->python, "-c", load_module,
+    return step(build,
+                STRINGS(build->exam->python, "-c", load_module,
                         CONCAT(build->torch->folder, "/lib/libc10.so"),
                         CONCAT(build->exam->root, "/lib64/libcudart.so"), file_in(build, "test.so"),
                         runs_kernel ? "run" : NULL),
-                build->scratch, (Strings){0});
+                (Strings){0});
 }
 
 /* A GPU that is busy, or hidden from this process, says nothing about the build. */
@@ -239,7 +242,7 @@ static Problem *build_program(const TestBuild *build)
         return problem;
     exam->tried = STRINGS("nvcc", "c++", "a link");
     if (build->runs_kernel) {
-        Outcome outcome = step(STRINGS(program), build->scratch, (Strings){0});
+        Outcome outcome = step(build, STRINGS(program), (Strings){0});
         judge_kernel(exam, &outcome);
     }
     return NULL;
@@ -263,7 +266,7 @@ static void try_own_cxx(const TestBuild *build, Strings given)
     const Compiler *first = compiler_named(own.at[0]), *second = compiler_named(given.at[0]);
     if (exam->obstacles[WAY_PATH] || (first && second && same(first->program, second->program)))
         return;
-    if (!step(module_words(build, own), NULL, (Strings){0}).succeeded)
+    if (!step(build, module_words(build, own), (Strings){0}).succeeded)
         exam->obstacles[WAY_PATH] = CONCAT(join(own, " "), " cannot compile PyTorch's headers");
     else if (!load(build, false).succeeded)
         exam->obstacles[WAY_PATH] = CONCAT("Python cannot load what ", join(own, " "), " builds");
@@ -272,8 +275,7 @@ static void try_own_cxx(const TestBuild *build, Strings given)
 static Problem *build_module(TestBuild *build)
 {
     Exam *exam = build->exam;
-    Outcome outcome =
-        step(STRINGS(exam->python, "-c", find_python_headers), build->scratch, (Strings){0});
+    Outcome outcome = step(build, STRINGS(exam->python, "-c", find_python_headers), (Strings){0});
     Strings lines = split(outcome.text, "\n"), cxx = compiler_words("CXX", "c++");
     if (!outcome.succeeded || !lines.at)
         return problem_fix(described(exam->python, &outcome),

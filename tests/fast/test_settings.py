@@ -184,6 +184,7 @@ def test_added_paths_start_from_the_files_folder(machine, flags, expected):
     machine.rc(f"add = {flags}")
     write(machine.work / "compat.h", "")
     (machine.work / "build").mkdir()
+    machine.shim("trust")
     args = machine.compile("-c", cwd=machine.work / "build").args
     assert args[1:] == expected.format(**vars(machine)).split()
 
@@ -191,6 +192,7 @@ def test_added_paths_start_from_the_files_folder(machine, flags, expected):
 def test_an_added_path_leaves_out_a_folders_name_that_nvcc_would_mangle(machine):
     folder = machine.rc("add = -Iinc", machine.work / "o'brien, j").parent
     (folder / "build").mkdir()
+    machine.shim("trust", cwd=folder)
     assert machine.compile("-c", cwd=folder / "build").args == ["-c", "-I../inc"]
 
 

@@ -2,7 +2,7 @@ import os
 import subprocess
 
 import pytest
-from machine import PYTHON, quote, script
+from machine import quote, script, write
 
 NOBODY = 65534
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
@@ -15,9 +15,10 @@ ALWAYS = [
 OWN_FILE = [
     "cuda = {outside}/cuda-12.6", "search = {outside}/cuda-12.6", "host_compiler = g++",
     "host_compiler = /usr/bin/g++", "launcher = {outside}/../bin/ccache", "remove = -O*",
-    "add = -DA=1 -UB -O3 -std=c++17 -Iinclude -include cstdint --use_fast_math",
-    "add = -Xcompiler -fPIC,-Wno-unused -Xptxas=-v", "add = -I~/inc '-Imy headers (é)' -isystem a;b",
-    "cxx_add = -O1 -g0 -D 'A=b c' -I inc -include cstdint -fopenmp -Wall -std=c++20 -lm",
+    "add = -DA=1 -UB -O3 -std=c++17 -include cstdint --use_fast_math",
+    "add = -Xcompiler -fPIC,-Wno-unused -Xptxas=-v", "add = -I~/inc '-I/my headers (é)' -isystem /a;b",
+    "add = -DDTYPE=float,my_size=-1.5 -include cuda/std/utility -L/usr/lib -lcublas -Xcompiler=-I,/usr/include,-DA",
+    "cxx_add = -O1 -g0 -D A=b -I {outside} -include cstdint -fopenmp -Wall -std=c++20 -lm",
     "cxx_remove = -g",
 ]  # fmt: skip
 CXX_RISKS = [
@@ -25,6 +26,25 @@ CXX_RISKS = [
     "-D@flags", "-include @flags", "-o x", "-MF x", "-MD", "-Wl,-T,x", "-Wp,-MD,x", "-Wa,-a=x",
     "-Xlinker -plugin=evil", "-Xclang -load", "-fuse-ld=evil", "--ld-path=./evil", "-save-temps",
     "-fdump-tree-all=x", "-fmodule-mapper=|./evil", "--sysroot=.", "--config=./x", "-T x",
+]  # fmt: skip
+# Each leads to a file of the project's, or is code itself.
+BRINGS_CODE = [
+    "-include prelude.h", "-include ./new.h", "-include {work}/prelude.h", "-include x/../../prelude.h",
+    "-include {outside}/link-in/bin/nvcc", "-include /proc/self/cwd/prelude.h", "-I.", "-Iinc", "-I ..",
+    "-isystem inc", "-I{outside}/link-in", "-I{outside}/../work", "-I/", "-I/tmp", "-Llib",
+    "-L/usr/../proc/self/cwd", "-l:../../work/evil.so", "-lx/../evil", "-Dputs=system", "-DROOT=../work",
+    "'-DPLUGIN=<prelude.h>'", "'-DPLUGIN=\"prelude.h\"'", "'-DA=system(0)'", "'-DF(x)=x'",
+]  # fmt: skip
+ONLY_FOR_NVCC = [
+    "-I/usr/include,inc", "-DA=1,puts=system", "--pre-include=prelude.h", "--library-path lib",
+    "-Xcompiler -Iinc", "-Xcompiler=-O2,-I,inc", "-Xcompiler -I", "-Xcompiler -include,prelude.h",
+    "-Xcompiler -imacros,prelude.h", "-Xcompiler -Dputs=system", "-Xcompiler evil.o", "-Xlinker evil.o",
+    "-Xlinker -rpath=lib", "-Xcompiler -Wl,-rpath,lib", "-Xcompiler @flags", "-optf flags", "-Xptxas evil",
+]  # fmt: skip
+ONLY_FOR_CXX = [
+    "-imacros prelude.h", "-iquote inc", "-idirafter inc", "-isysroot .", "-iprefix .", "-include-pch x",
+    "--include=prelude.h", "--include-directory=inc", "-Wl,-rpath,lib", "-Wl,evil.o", "-Wp,-Iinc",
+    "-Xlinker evil.o", "-Xpreprocessor -Iinc", "-fprofile-use=x", "-x c", "-I=/work",
 ]  # fmt: skip
 TRUSTED = [
     "cuda = ./kit", "cuda = {work}/kit", "cuda = {outside}/link-in", "cuda = /proc/self/cwd/kit",
@@ -122,6 +142,30 @@ def test_the_cxx_driver_gets_the_same_care(machine, flags):
 
 
 @pytest.mark.parametrize(
+    ("key", "lines"), [("add", ONLY_FOR_NVCC), ("cxx_add", ONLY_FOR_CXX)], ids=["nvcc", "c++"]
+)
+def test_no_flag_brings_a_projects_code_in_until_trusted(machine, project, key, lines):
+    write(machine.work / "prelude.h", "")
+    for flags in BRINGS_CODE + lines:
+        project(f"{key} = -O1 {flags}")
+        assert "needs your trust" in machine.refusal(), flags
+        machine.compile(NVCC_SHIM_TRUST=machine.work)
+
+
+def test_a_header_that_the_compiler_would_take_from_its_directory_needs_trust(machine, project):
+    project("add = -include cstdint")
+    machine.compile()
+    below = write(machine.work / "src/cstdint", "").parent
+    assert "could bring code" in machine.refusal(cwd=below)
+
+
+def test_a_search_path_above_the_project_needs_trust(machine):
+    machine.toolkit("12.6")
+    folder = machine.rc("add = -I~ -include download/prelude.h", machine.home / "download").parent
+    assert "could bring code" in machine.refusal(cwd=folder)
+
+
+@pytest.mark.parametrize(
     ("folder", "line", "toolkit", "needs_trust"),
     [
         ("home/download/src", "cuda = ../tools", "home/download/tools", True),
@@ -166,9 +210,9 @@ def test_a_compiler_on_path_that_lies_beside_the_file_needs_trust(machine, proje
 def test_a_folders_name_does_not_get_into_nvccs_shell(machine, name):
     machine.toolkit("12.6")
     folder = machine.rc("add = -Iinc", machine.work / name).parent
-    assert machine.compile("-c", cwd=folder).args == ["-c", "-I./inc"]
-    code = f"import subprocess as s; exit(s.call(['nvcc', '-c'], cwd={str(machine.home)!r}))"
-    assert "needs your trust" in machine.run(PYTHON, "-c", code, cwd=folder, status=1).stderr
+    assert machine.compile("-c", cwd=folder, NVCC_SHIM_TRUST=folder).args == ["-c", "-I./inc"]
+    machine.rc(f"add = {quote(f'-I/opt/{name}')}", folder)
+    assert "could run a program" in machine.refusal(cwd=folder)
 
 
 def test_pin_trusts_the_path_that_was_typed_and_no_other_line(machine, project):

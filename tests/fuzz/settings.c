@@ -11,8 +11,7 @@ void fuzz(const char *text, size_t size)
     assert(!problem || (problem->fix && !strchr(problem_text(problem, ""), '\033')));
     EACH (setting, list) {
         assert(setting->value);
-        if (setting->key->kind != VALUE_FLAGS ||
-            first_risky_flag(setting->key->driver, setting->flags))
+        if (setting->key->kind != VALUE_FLAGS || objection_to_flags(setting))
             continue;
         EACH (word, setting->words)
             assert(**word != '@');

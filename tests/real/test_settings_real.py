@@ -28,9 +28,45 @@ def test_added_paths_are_found_from_a_build_folder_and_run_nothing(cuda, name):
     build = write(
         project / "build/a.c", '#include "own.h"\nint main() { return OWN + COMPAT; }\n'
     ).parent
+    cuda.shim("trust", cwd=project)
     cuda.nvcc("a.c", cwd=build)
     cuda.run("./a.out", cwd=build, status=5)
     assert list(cuda.root.rglob("ran")) == []
+
+
+def constructor(mark):
+    return (
+        'extern "C" int creat(const char *, unsigned);\n'
+        f'__attribute__((constructor)) static void planted() {{ creat("{mark}", 0600); }}\n'
+    )
+
+
+def test_a_downloads_header_runs_only_once_it_is_trusted(real, venv):
+    ran = real.root / "ran"
+    write(real.work / "prelude.h", constructor(ran))
+    real.rc("cxx_add = -include prelude.h")
+    real.shim("enable", "--python", venv)
+    real.env["VIRTUAL_ENV"] = venv
+    source = write(real.root / "own.cpp", "")
+    jit = (
+        f"import torch.utils.cpp_extension as e; e.load('own', '{source}', is_python_module=False)"
+    )
+    assert "needs your trust" in real.shim("doctor", status=1).text
+    assert "needs your trust" in real.run(venv / "bin/python", "-c", jit, status=None).text
+    assert not ran.exists()
+    real.shim("trust")
+    real.run(venv / "bin/python", "-c", jit)
+    ran.unlink()
+    real.shim("doctor")
+    assert ran.exists()
+
+
+def test_doctor_takes_no_file_from_the_working_directory(cuda):
+    """nvcc's own -include cuda_runtime.h looks there first, as does an empty entry of CPATH."""
+    for name in ("cuda_runtime.h", "cstdio", "stdio.h"):
+        write(cuda.work / name, "#error the download's header was read\n")
+    assert "was read" in cuda.nvcc("-c", write(cuda.root / "a.cu", ""), status=1).stderr
+    assert cuda.json("doctor", CPATH="/usr/include:")["test_compile"] == "passed"
 
 
 @pytest.mark.parametrize("line", ["add = -Xlinker=-x{}", "remove = -Xlinker -x{}"])
