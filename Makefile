@@ -28,12 +28,21 @@ CORE := $(call objects,$(CORE_SOURCES))
 CLI := $(call objects,$(CLI_SOURCES))
 PROGRAMS = $(BUILD)/bin/nvcc $(BUILD)/bin/nvcc-shim
 LINK = mkdir -p $(@D) && $(CC) $(CFLAGS) $(LDFLAGS) $(STATIC) -o $@ $^
-CURE_HEADERS := $(patsubst shim/cure/include/%,cures/%,$(shell find shim/cure/include -type f 2>/dev/null))
+CURES := $(sort $(wildcard cures/*/cure.ini))
+# The include directories of all cures are installed as one.
+CURE_HEADERS := $(shell find cures/*/include -type f 2>/dev/null | sed 's,^cures/[^/]*/include,cures,')
 
 all: $(PROGRAMS) $(addprefix $(BUILD)/,$(CURE_HEADERS))
 
-$(BUILD)/cures/%: shim/cure/include/%
+.SECONDEXPANSION:
+$(addprefix $(BUILD)/,$(CURE_HEADERS)): $(BUILD)/cures/%: $$(wildcard cures/*/include/$$*)
 	install -D -m 644 $< $@
+
+$(BUILD)/cures.ini: $(CURES) cures
+	@mkdir -p $(@D)
+	for file in $(CURES); do name=$${file#cures/}; printf '\n[]\nname = %s\n' $${name%/*}; \
+		cat $$file || exit; done >$@.new
+	mv $@.new $@
 
 $(BUILD)/bin/nvcc: $(BUILD)/shim/nvcc.o $(CORE)
 	$(LINK) $(CORE_LIBS)
@@ -51,6 +60,8 @@ $(BUILD)/%.o: %.c VERSION | $(LIBRARIES)/ready
 
 # `nvcc-shim enable` writes the very files that the wheel holds.
 $(BUILD)/shim/cli/enable.o: python/nvcc_shim.pth python/nvcc_shim.start python/nvcc_shim/__init__.py
+$(BUILD)/shim/cure/table.o: $(BUILD)/cures.ini
+$(BUILD)/shim/cure/table.o: OWN_FLAGS += -Wa,-I$(BUILD)
 $(BUILD)/shim/doctor/compile.o: $(wildcard shim/doctor/sample/*)
 $(BUILD)/shim/fetch/conda.o: python/conda_client.py
 

@@ -123,7 +123,7 @@ do_install() {
     # The checkout may be read-only, or hold another user's build. With links to it, make sees
     # neither folder's name, which may hold spaces.
     make_build_folder
-    for part in Makefile VERSION libraries.sh config docs python shim; do ln -s "$source/$part" "$build"; done
+    for part in Makefile VERSION libraries.sh config cures docs python shim; do ln -s "$source/$part" "$build"; done
     sh "$source/libraries.sh" "$build/build/libraries"
     folder=$(printf '%s' "$prefix" | sed 's/\$/$$/g')
     make -s -C "$build" -j"$(nproc)" BUILD=build DOOR="$folder" SHARE="$folder/share" install-door

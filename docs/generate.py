@@ -1,6 +1,7 @@
 """
 Rewrites the lists of commands, options and keys in the docs from the program's own help, which
-prints the tables in shim/cli/table.c, shim/cli/options.c and config/keys.c. `make docs` runs it.
+prints the tables in shim/cli/table.c, shim/cli/options.c and config/keys.c, and the page of errors
+from cures/. `make docs` runs it.
 """
 
 import re
@@ -84,6 +85,24 @@ def pages(program: str) -> Iterator[tuple[Path, str]]:
     yield path, with_section(path.read_text(), "KEYS", entries)
 
 
+def errors_page(program: str) -> str:
+    """No test demands that it is up to date, so that a new cure changes only its own directory."""
+    text = subprocess.check_output([program, "help", "cures"], text=True)
+    page = (DOCS / "errors.md").read_text()
+    headings = ["message | cause | lasting fix", "message | cause | fix"]
+    for heading, half in zip(headings, text.split("\nExplained: ")):
+        rows = re.findall(r"^(\S+)\n  message: (.*)\n  cause: +(.*)\n  fix: +(.*)", half, re.M)
+        (old,) = re.findall(rf"^\| {re.escape(heading)}.*\n(?:\|.*\n)*", page, re.MULTILINE)
+        lines = old.splitlines()[:2]
+        lines += [
+            f"| `` {said} `` | {cause} | {fix} | {name} |"
+            for name, said, cause, fix in sorted(rows)
+        ]
+        page = page.replace(old, "\n".join(lines) + "\n")
+    return page
+
+
 if __name__ == "__main__":
     for page_path, page_text in pages(sys.argv[1]):
         page_path.write_text(page_text)
+    (DOCS / "errors.md").write_text(errors_page(sys.argv[1]))

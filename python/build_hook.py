@@ -26,7 +26,7 @@ class ProgramsHook(BuildHookInterface):  # type: ignore[type-arg]
 
     def make(self, scratch: Path) -> Path:
         # Links keep both folders' names, which may hold spaces, out of make's sight.
-        for part in ("Makefile", "VERSION", "libraries.sh", "config", "python", "shim"):
+        for part in ("Makefile", "VERSION", "libraries.sh", "config", "cures", "python", "shim"):
             (scratch / part).symlink_to(Path(self.root, part))
         # glibc stays outside: under the LGPL, a wheel that held it would also owe its source.
         options = ["BUILD=build", "STATIC=", f"LDFLAGS=-s {os.environ.get('LDFLAGS', '')}"]

@@ -13,7 +13,8 @@
  *   shim/cuda_root/  views, the front door, and what holds a build to one toolkit
  *   shim/context/    the one decision, and the variables that hand it to a whole build
  *   shim/rewrite/    the pure rules: targets, macros, the project's flags
- *   shim/cure/       the table of cures, its matcher, and the headers that it supplies
+ *   shim/cure/       the matcher and the edits for the cures, which are data in cures/
+ *   shim/speed/      what only makes a compile faster: lean headers
  *   shim/call/       one call: joining its build, rewriting, running, retrying, announcing
  *   shim/fetch/      downloads
  *   shim/doctor/     the checks of a machine, and of a log

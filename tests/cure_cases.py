@@ -1,11 +1,4 @@
-"""The sources in cures/, each named for a row of the table, and how to hold the shim to them.
-
-A source's first lines are its data:
-    // build: [CUDA=13.0] [TORCH=2.7.1] [CXX=clang++] nvcc|c++ FLAG...   is cured by that row alone
-    // prints: TEXT                                                       and then prints this
-    // fails: ...                                                         gets that row's hint
-It is built from another directory, as a part of a project that has include/answer.h.
-"""
+"""The examples in cures/, and how to hold the shim to them. See docs/adding-a-cure.md."""
 
 import re
 from typing import NamedTuple
@@ -13,7 +6,7 @@ from typing import NamedTuple
 from machine import HALF_MACROS, ROOT, SITE, write
 from real_machine import stored
 
-CASES = ROOT / "tests/cures"
+CURES = ROOT / "cures"
 CUDA_OF_TORCH = {None: "12.6", "2.7.1": "12.6", "2.16.0": "13.0"}
 
 
@@ -24,7 +17,7 @@ class Case(NamedTuple):
 
     @property
     def row(self):
-        return self.file.split(".")[0]
+        return self.file.split("/")[0]
 
     def __str__(self):
         return f"{self.file}:{self.line}".replace(" ", "_")
@@ -32,8 +25,8 @@ class Case(NamedTuple):
 
 def all_cases():
     return [
-        Case(source.name, kind, line)
-        for source in sorted(CASES.iterdir())
+        Case(str(source.relative_to(CURES)), kind, line)
+        for source in sorted(CURES.glob("*/example.*"))
         for kind, line in re.findall(r"^// (build|fails): (.*)", source.read_text(), re.M)
     ]
 
@@ -53,7 +46,7 @@ def check(real, case):
     project = real.root / "project"
     write(project / "setup.py", "")
     write(project / "include/answer.h", "#define ANSWER 42\n")
-    source = write(project / "src" / case.file, (CASES / case.file).read_text())
+    source = write(project / "src" / case.file, (CURES / case.file).read_text())
     words = case.line.replace("HALF_MACROS", " ".join(HALF_MACROS)).split()
     wants = {}
     while "=" in words[0]:

@@ -7,13 +7,16 @@ from machine import ROOT, script, write
 from real_machine import dynamic_section
 
 INSTALL = ROOT / "install.sh"
-CURES = ROOT / "shim/cure/include"
 HEADERS = {"inih": "ini.h", "md": "sha2.h", "bsd": "bsd/stdlib.h", "jansson": "jansson.h"}
 
 
 def tree(folder):
     files = (path for path in folder.rglob("*") if path.is_file())
     return {path.relative_to(folder): path.read_bytes() for path in files}
+
+
+def cure_headers():
+    return {k: v for folder in ROOT.glob("cures/*/include") for k, v in tree(folder).items()}
 
 
 def awkward_temporary_folder(machine):
@@ -59,5 +62,5 @@ def assert_is_whole_package(package):
     for program in ("nvcc", "nvcc-shim"):
         needs = dynamic_section(package / "bin" / program)
         assert "libc.so.6" in needs and not [name for name in HEADERS if f"lib{name}." in needs]
-    assert tree(package / "cures") == tree(CURES)
+    assert tree(package / "cures") == cure_headers()
     assert (package.parent / "nvcc_shim.start").read_text() == "nvcc_shim:install\n"

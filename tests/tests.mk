@@ -7,7 +7,7 @@ PYTEST = $(TOOLS)/pytest -q $(if $(REPORTS),--junitxml=$(REPORTS)/$@.xml) $(PYTE
 PARALLEL = -n auto --dist worksteal
 SANITIZE = -g -O1 -Werror -DSANITIZED -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZERS = $(addprefix $(BUILD)/bin/,$(notdir $(wildcard tests/fuzz/seeds/*)))
-OWN_FILES = find config shim tests -name
+OWN_FILES = find config cures shim tests -name
 
 $(BUILD)/bin/unit: $(BUILD)/tests/unit/unit.o $(CORE)
 	$(LINK) $(CORE_LIBS)

@@ -4,7 +4,7 @@
 #include "shim/base/path.h"
 #include "shim/base/state.h"
 #include "shim/call/announce.h"
-#include "shim/cure/lean.h"
+#include "shim/speed/lean.h"
 
 static bool compiles_one_cuda_source(const Command *command)
 {

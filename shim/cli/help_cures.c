@@ -4,18 +4,20 @@
 
 #include <stdio.h>
 
-static void print_rows(const Cure *cure)
+static void print_rows(bool of_advice)
 {
-    for (; cure->name; cure++)
-        printf("\n%s\n  message: %s\n  cause:   %s\n  fix:     %s\n", cure->name, cure->message,
-               cure->cause, cure->fix);
+    Cures cures = cures_read();
+    EACH (cure, cures)
+        if (is_advice(cure) == of_advice)
+            printf("\n%s\n  message: %s\n  cause:   %s\n  fix:     %s\n", cure->name, cure->message,
+                   cure->cause, cure->fix);
 }
 
 void help_cures(void)
 {
     puts("Cured: after one of these errors the shim compiles again with an edited command. The\n"
          "fix is the change to the package that would make the cure needless.");
-    print_rows(cures);
+    print_rows(false);
     puts("\nExplained: these get a hint, and `nvcc-shim doctor FILE` finds them in a log.");
-    print_rows(advice);
+    print_rows(true);
 }

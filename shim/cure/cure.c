@@ -61,7 +61,8 @@ static bool is_same_fault(const Match *a, const Match *b)
         return same(a->subject, b->subject);
     if (is_for_half_macros(a->cure))
         return is_for_half_macros(b->cure);
-    return a->cure == b->cure && (a->cure->edit != SKIP_HEADER || same(a->file, b->file));
+    return same(a->cure->name, b->cure->name) &&
+           (a->cure->edit != SKIP_HEADER || same(a->file, b->file));
 }
 
 static bool still_shows(const Match *cured, Matches left)

@@ -16,7 +16,7 @@ typedef enum {
     SEVERITY_ERROR
 } Severity;
 
-typedef enum { LACKS_NOTHING, LACKS_NAME, LACKS_HEADER, LACKS_OPTION, LACKS_LIBRARY } Lack;
+typedef enum { LACKS_NOTHING, LACKS_NAME, LACKS_HEADER, LACKS_OPTION, LACKS_LIBRARY, LACKS } Lack;
 
 typedef struct {
     Severity severity;

@@ -28,11 +28,17 @@ static void add(Command *command, Strings words, const char *reason)
     command_record(command, NULL, join(words, " "), reason);
 }
 
-static void force(Command *command, const char *header, const char *reason)
+static void force(Command *command, const Match *match, const CurePaths *paths)
 {
+    const Cure *cure = match->cure;
+    const char *header = cure->value ? cure->value : declaring_header(cure, match->subject);
+    if (!header)
+        return;
+    if (paths->own_headers && path_exists(path_join(paths->own_headers, header)))
+        header = path_join(paths->own_headers, header);
     /* -include looks in the working directory first, where `vector` may well be a program. */
     bool is_hidden = !strchr(header, '/') && path_exists(header) && !is_folder(header);
-    add(command, STRINGS("-include", is_hidden ? CONCAT("bits/../", header) : header), reason);
+    add(command, STRINGS("-include", is_hidden ? CONCAT("bits/../", header) : header), cure->cause);
 }
 
 static Strings in_wheels(const CurePaths *paths, const char *pattern)
@@ -170,10 +176,20 @@ static int demanded_standard(const Command *command, const Match *match)
     return named > of_pytorch && named < 98 ? named : of_pytorch;
 }
 
+static bool source_fits(const Match *match)
+{
+    Strings wanted = match->cure->in_source;
+    const char *source = wanted.count ? file_text(match->file, LARGEST_SOURCE) : NULL;
+    EACH (text, wanted)
+        if (after_marker(source, *text))
+            return true;
+    return !wanted.count;
+}
+
 void apply_edit(Command *command, const Match *match, const CurePaths *paths)
 {
     const Cure *cure = match->cure;
-    if (cure->in_source && !after_marker(file_text(match->file, LARGEST_SOURCE), cure->in_source))
+    if (!source_fits(match))
         return;
     switch (cure->edit) {
     case ADVICE:
@@ -183,27 +199,20 @@ void apply_edit(Command *command, const Match *match, const CurePaths *paths)
         if (demanded_standard(command, match) > 0)
             raise_standard(command, demanded_standard(command, match), cure->cause);
         break;
-    case FORCE_DECLARING_HEADER:
-        force(command, declaring_header(cure->declarations, match->subject), cure->cause);
-        break;
     case FORCE_HEADER:
-        force(command, cure->value, cure->cause);
+        force(command, match, paths);
         break;
-    case FORCE_OWN_HEADER:
-        if (paths->own_headers && path_exists(path_join(paths->own_headers, cure->value)))
-            force(command, path_join(paths->own_headers, cure->value), cure->cause);
-        break;
-    case ADD_OWN_FOLDER:
+    case ADD_OWN_DIRECTORY:
         if (paths->own_headers)
             add_own_folder(command, match, path_join(paths->own_headers, cure->value));
         break;
-    case ANCHOR_FOLDERS:
+    case ANCHOR_DIRECTORIES:
         anchor_folders(command, match);
         break;
     case DEFINE:
         add(command, STRINGS(CONCAT("-D", cure->value)), cure->cause);
         break;
-    case ADD_BUILD_FOLDER:
+    case ADD_DIRECTORY:
         add_build_folder(command, match, paths);
         break;
     case RENAME:

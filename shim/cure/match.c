@@ -1,16 +1,45 @@
 #include "shim/cure/match.h"
 
-#include "shim/cure/pattern.h"
+#include <fnmatch.h>
 
 /* Bounds the memory that a log of endless different errors can take. */
 enum { MOST_PER_ROW = 64 };
 
+static bool is_found(Patterns patterns, const char *text)
+{
+    EACH (pattern, patterns)
+        if (strstr(text, pattern->literal) && fnmatch(pattern->glob, text, 0) == 0)
+            return true;
+    return false;
+}
+
+static const char *header_for(const Cure *cure, const char *name, bool has_namespace)
+{
+    EACH (declaration, cure->declarations)
+        if ((has_namespace || !declaration->needs_namespace) &&
+            matches_any(name, declaration->globs))
+            return declaration->header;
+    return NULL;
+}
+
+const char *declaring_header(const Cure *cure, const char *name)
+{
+    const char *header = strstr(name, "::") ? NULL : header_for(cure, name, false);
+    EACH (namespace, cure->namespaces) {
+        const char *rest = after_prefix(name, *namespace);
+        if (!header && rest && after_prefix(rest, "::"))
+            header = header_for(cure, rest + 2, true);
+    }
+    return header;
+}
+
 static const char *lacked_subject(const Cure *cure, const Diagnostic *diagnostic)
 {
-    for (size_t i = 0; cure->lack && cure->lack == diagnostic->lack && i < 2; i++) {
+    const char *globs = cure->missing[diagnostic->lack];
+    for (size_t i = 0; i < 2 && *diagnostic->subjects[i]; i++) {
         const char *subject = diagnostic->subjects[i];
-        if (*subject && (cure->declarations ? declaring_header(cure->declarations, subject) != NULL
-                                            : glob_list_matches(cure->subjects, subject)))
+        if ((globs && matches_any(subject, globs)) ||
+            (diagnostic->lack == LACKS_NAME && declaring_header(cure, subject)))
             return subject;
     }
     return NULL;
@@ -19,15 +48,16 @@ static const char *lacked_subject(const Cure *cure, const Diagnostic *diagnostic
 /* NULL when the row does not match. */
 static const char *subject_for(Matcher *matcher, const Cure *cure, const Diagnostic *diagnostic)
 {
-    if (cure->needs & ~matcher->circumstances)
+    bool is_error = diagnostic->severity == SEVERITY_ERROR;
+    if (cure->needs & ~matcher->circumstances || (!is_error && !is_advice(cure)))
         return NULL;
-    if (cure->after && !strings_have(matcher->seen, cure->after)) {
-        if (pattern_matches(cure->after, diagnostic->text))
-            PUSH(matcher->seen, cure->after);
+    if (cure->after.count && !strings_have(matcher->seen, cure->name)) {
+        if (is_found(cure->after, diagnostic->text))
+            PUSH(matcher->seen, cure->name);
         return NULL;
     }
-    if (pattern_matches(cure->line, diagnostic->text) ||
-        (diagnostic->severity == SEVERITY_ERROR && pattern_matches(cure->error, diagnostic->text)))
+    if (is_found(cure->lines, diagnostic->text) ||
+        (is_error && is_found(cure->errors, diagnostic->text)))
         return "";
     return lacked_subject(cure, diagnostic);
 }
@@ -51,17 +81,17 @@ static void record(Matches *matches, const Cure *cure, const char *subject,
 
 const Cure *matcher_take(Matcher *matcher, const Diagnostic *diagnostic)
 {
-    /* Every cure is for an error. */
-    const Cure *lists[2] = {diagnostic->severity == SEVERITY_ERROR ? cures : NULL,
-                            diagnostic->severity != SEVERITY_REMARK ? advice : NULL};
-    for (size_t i = 0; i < 2; i++)
-        for (const Cure *cure = lists[i]; cure && cure->name; cure++) {
-            const char *subject = subject_for(matcher, cure, diagnostic);
-            if (subject) {
-                record(&matcher->matches, cure, subject, diagnostic);
-                return cure;
-            }
+    if (diagnostic->severity == SEVERITY_REMARK)
+        return NULL;
+    if (!matcher->cures.count)
+        matcher->cures = cures_read();
+    EACH (cure, matcher->cures) {
+        const char *subject = subject_for(matcher, cure, diagnostic);
+        if (subject) {
+            record(&matcher->matches, cure, subject, diagnostic);
+            return cure;
         }
+    }
     return NULL;
 }
 

@@ -16,10 +16,13 @@ typedef VECTOR(Match) Matches;
 
 typedef struct {
     unsigned circumstances;
+    Cures cures; /* read with the first diagnostic */
     Matches matches;
-    Strings seen; /* the rows' `after` texts */
+    Strings seen; /* the names of the rows whose `after` has come */
 } Matcher;
 
+/* NULL when none of the cure's headers declares it. */
+const char *declaring_header(const Cure *cure, const char *name);
 /* The row that a diagnostic belongs to, or NULL. Memory grows only with new matches. */
 const Cure *matcher_take(Matcher *matcher, const Diagnostic *diagnostic);
 Matches matches_in(Text output, unsigned circumstances);

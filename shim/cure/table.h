@@ -1,7 +1,10 @@
-/* The failures that are known by their message. The retry, `doctor FILE` and the help read it. */
+/*
+ * The failures that are known by their message, as read from cures/NAME/cure.ini. The retry,
+ * `doctor FILE` and the help use them. docs/adding-a-cure.md explains each key.
+ */
 #pragma once
 
-#include "shim/cure/declarations.h"
+#include "shim/base/text.h"
 #include "shim/cure/diagnostic.h"
 
 /* What may be true of a compile, as bits. */
@@ -18,51 +21,53 @@ typedef enum {
     ADVICE,
     ADVICE_TO_RUN, /* `nvcc-shim run` prevents it; the fix is for a build that had the shim */
     RAISE_STANDARD,
-    FORCE_DECLARING_HEADER,
-    FORCE_HEADER,     /* `value` */
-    FORCE_OWN_HEADER, /* `value`, under the shim's cures directory */
-    ADD_OWN_FOLDER,   /* likewise, or the one below it that has the header */
-    ADD_BUILD_FOLDER, /* `value`, under an include directory of the build or of PyTorch's wheels */
-    ANCHOR_FOLDERS,   /* relative ones, at the directory of setup.py */
-    DEFINE,           /* `value` */
-    RENAME,           /* `value` is OLD=NEW, for the start of the name */
-    SKIP_HEADER,      /* the one with the error, by defining its guard */
+    FORCE_HEADER,
+    ADD_OWN_DIRECTORY,
+    ADD_DIRECTORY,
+    ANCHOR_DIRECTORIES,
+    DEFINE,
+    RENAME,
+    SKIP_HEADER,
     DROP_OPTION,
     DROP_LIBRARY,
     LINK_WHEEL_LIBRARY,
-    DROP_HALF_CONVERSIONS, /* or, once they are gone, the other half macros */
+    DROP_HALF_CONVERSIONS,
     DROP_HALF_MACROS,
 } Edit;
 
-/*
- * A row matches a diagnostic by any of these:
- * - `lack`, with `subjects` (globs, with spaces between them) or `declarations`;
- * - `error`, a pattern for a compiler's error;
- * - `line`, a pattern for any line but a warning, once `after` has been seen, if that is set.
- * A pattern is alternatives between bars. Each matches whole words anywhere, and * is any text.
- */
 typedef struct {
-    const char *name;
-    const char *message; /* an example, as people search for it */
-    const char *cause, *fix;
+    const char *glob;
+    const char *literal; /* a part of every text that matches, which is quicker to look for */
+} Pattern;
+typedef VECTOR(Pattern) Patterns;
+
+typedef struct {
+    const char *header, *globs;
+    bool needs_namespace; /* the bare name could be a misspelt variable */
+} Declaration;
+
+typedef struct {
+    const char *name, *message, *cause, *fix;
     unsigned needs; /* Circumstances */
-    Lack lack;
-    const char *subjects;
-    const Declarations *declarations;
-    const char *error, *line, *after;
+    int rank;
+    const char *missing[LACKS]; /* globs, with spaces between them */
+    VECTOR(Declaration) declarations;
+    Strings namespaces, in_source;
+    Patterns errors, lines, after;
     Edit edit;
     const char *value;
-    const char *in_source; /* the edit is made only if the file with the error holds this */
 } Cure;
+typedef VECTOR(Cure) Cures;
 
-/*
- * Each list ends with a row that has no name. A diagnostic belongs to the first row that matches.
- */
-extern const Cure cures[], advice[];
+/* Those with an edit come first. A diagnostic belongs to the first that matches. */
+Cures cures_read(void);
+
+static inline bool is_advice(const Cure *cure)
+{
+    return cure->edit <= ADVICE_TO_RUN;
+}
 
 /* These stand in fixes, and give way to the build's own command where that is known. */
 #define RUN_COMMAND "nvcc-shim run -- COMMAND"
 #define FETCH_AND_RUN "nvcc-shim fetch && " RUN_COMMAND
 #define RUN_AND_FETCH "nvcc-shim run --fetch -- COMMAND"
-
-#define NO_KERNEL_IMAGE "no-kernel-image"

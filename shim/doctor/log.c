@@ -3,7 +3,6 @@
 #include "shim/base/file.h"
 #include "shim/base/state.h"
 #include "shim/cure/match.h"
-#include "shim/cure/pattern.h"
 #include "shim/system/gpu.h"
 
 #include <bsd/string.h>
@@ -40,7 +39,7 @@ static void note_targets(Reading *reading, const char *text)
         char list[LONGEST_SUBJECT], *rest = list;
         snprintf(list, sizeof list, "%.*s", (int)strspn(text, LETTERS DIGITS "_,[]'"), text);
         for (const char *name; (name = strsep(&rest, ",[]'"));)
-            if (glob_list_matches("sm_* compute_*", name) && !strings_have(reading->targets, name))
+            if (matches_any(name, "sm_* compute_*") && !strings_have(reading->targets, name))
                 PUSH(reading->targets, CONCAT(name));
     }
 }
@@ -85,10 +84,10 @@ static bool is_real_error(const Diagnostic *diagnostic)
     bool is_exception = *name_end == ':' && name_end - text > 5 &&
                         (after_prefix(name_end - 5, "Error") || strstr(text, "Exception: "));
     return (diagnostic->severity == SEVERITY_ERROR || is_exception ||
-            pattern_matches("undefined reference to|CMake Error", text)) &&
-           !pattern_matches("CalledProcessError|Error compiling objects|Error building extension|"
-                            "CompileError|LinkError|DistutilsExecError|failed with exit",
-                            text);
+            strstr(text, "undefined reference to") || strstr(text, "CMake Error")) &&
+           !matches_any(text, "*CalledProcessError* *Error?compiling?objects* *CompileError* "
+                              "*Error?building?extension* *LinkError* *DistutilsExecError* "
+                              "*failed?with?exit*");
 }
 
 static void take(const Diagnostic *diagnostic, void *context)
@@ -135,7 +134,7 @@ static const Problem *problem_of(const Entry *entry, const Reading *reading)
     const Cure *cure = entry->match.cure;
     Problem *problem = problem_new(cure->name, "%s", cure->cause);
     problem_detail(problem, "log", "%s", quote(entry->match.line));
-    if (same(cure->name, NO_KERNEL_IMAGE))
+    if (same(cure->name, "no-kernel-image"))
         compare_targets(problem, reading->targets);
     if (cure->edit == ADVICE)
         return problem_fix(problem, "%s", cure->fix);

@@ -2,10 +2,11 @@
 
 import os
 import re
+import runpy
 import subprocess
 
 import pytest
-from cure_cases import all_cases, cures_in_journal, table
+from cure_cases import CURES, all_cases, cures_in_journal, table
 from machine import HALF_MACROS, ROOT, SITE, quote, torch_include, write
 
 HALF_ARGS = [*HALF_MACROS, "-c", "a.cu"]
@@ -257,13 +258,27 @@ def test_a_failure_with_no_cure_gets_a_one_line_hint(machine):
     assert lines[0] == error and "cudaDeviceGetAttribute" in lines[1] and len(lines) == 2
 
 
-def test_the_page_of_errors_is_the_table(machine):
-    page = (ROOT / "docs/errors.md").read_text().splitlines()
-    assert [line for line in page if line.startswith("| `")] == [
-        f"| `` {message} `` | {cause} | {fix} | {name} |"
-        for half in table(machine)
-        for name, message, cause, fix in half
+def test_the_help_and_the_page_of_errors_come_from_the_directories(machine):
+    rows = [row for half in table(machine) for row in half]
+    assert sorted(row[0] for row in rows) == sorted(os.listdir(CURES))
+    page = runpy.run_path(ROOT / "docs/generate.py")["errors_page"](machine.door / "bin/nvcc-shim")
+    assert len(re.findall(r"^\| `` ", page, re.M)) == len(rows)
+    for name, message, cause, fix in rows:
+        assert f"| `` {message} `` | {cause} | {fix} | {name} |\n" in page
+        text = re.sub(r"\n +", " ", (CURES / name / "cure.ini").read_text())
+        assert f"message = {message}\ncause = {cause}\nfix = {fix}\n" in text
+
+
+def test_no_line_of_a_cure_is_cut_short_by_inih():
+    lines = [line for path in CURES.glob("*/cure.ini") for line in path.read_text().splitlines()]
+    assert [line for line in lines if len(line) > 100 or re.search(r"\s;|^\s+#", line)] == []
+
+
+def test_no_two_cures_install_the_same_header():
+    headers = [
+        str(path).split("/include/")[-1] for path in CURES.glob("*/include/**/*") if path.is_file()
     ]
+    assert len(headers) == len(set(headers)) > 0
 
 
 def test_every_cure_has_a_source_and_every_source_a_row(machine):
@@ -277,9 +292,15 @@ def findings(machine, log, status=1):
 
 
 def test_doctor_knows_each_rows_own_message(machine):
-    # These need more than a log can tell.
-    needs_the_command = {"pytorch-standard", "half-typedefs", "relative-directory", "torch-linalg"}
-    rows = [row for half in table(machine) for row in half if row[0] not in needs_the_command]
+    # Some need more than a log can tell.
+    rows = [
+        row
+        for half in table(machine)
+        for row in half
+        if not re.search(
+            "^needs.*(last-resort|old-standard)", (CURES / row[0] / "cure.ini").read_text(), re.M
+        )
+    ]
     lines = ["in _get_cuda_arch_flags of the build"]
     for _, message, _, _ in rows:
         is_bare = re.match(r"identifier|namespace|class|function|no [simo]|['#]|exc|Feat", message)

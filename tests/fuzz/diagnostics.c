@@ -15,7 +15,7 @@ void fuzz(const char *text, size_t size)
     EACH (match, matches) {
         assert(*match->line && !strchr(match->line, '\033'));
         /* These would open whichever file the input names. */
-        if (match->cure->edit == SKIP_HEADER || match->cure->in_source)
+        if (match->cure->edit == SKIP_HEADER || match->cure->in_source.count)
             continue;
         apply_edit(&command, match, &(CurePaths){0});
         size_t changes = command.changes.count;

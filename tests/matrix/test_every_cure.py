@@ -1,9 +1,9 @@
-"""Every source in tests/cures, and cures in the company of locales, caches and rebuilds."""
+"""Every example in cures/, and cures in the company of locales, caches and rebuilds."""
 
 import shutil
 
 import pytest
-from cure_cases import CASES, all_cases, check, cures_in_journal
+from cure_cases import CURES, all_cases, check, cures_in_journal
 from machine import SITE, write
 from real_machine import NEW_TORCH, stored
 
@@ -28,7 +28,7 @@ def test_a_gcc_that_speaks_another_language(real, language):
 
 
 def test_a_dependency_file_names_the_forced_header(real):
-    shutil.copy(CASES / "thrust-names.cu", real.work / "a.cu")
+    shutil.copy(CURES / "thrust-names/example.cu", real.work / "a.cu")
     real.nvcc("-M", "a.cu", "-o", "before.d")
     real.nvcc("-MMD", "-MF", "a.d", "-c", "a.cu")
     assert "thrust_names.h" not in (real.work / "before.d").read_text()

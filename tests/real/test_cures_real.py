@@ -5,9 +5,9 @@ from cure_cases import all_cases, check
 from machine import HALF_MACROS, write
 
 QUICK = {
-    ("standard-include.cu", "CUDA=12.6 nvcc"),
-    ("standard.pytorch.cpp", "TORCH=2.7.1 c++ -std=c++14"),
-    ("pytorch-macros.cpp", "TORCH=2.7.1 c++ -lc10"),
+    ("standard-include/example.cu", "CUDA=12.6 nvcc"),
+    ("standard/example.pytorch.cpp", "TORCH=2.7.1 c++ -std=c++14"),
+    ("pytorch-macros/example.cpp", "TORCH=2.7.1 c++ -lc10"),
 }
 
 

@@ -3,12 +3,12 @@ import pty
 
 import pytest
 from installing import (
-    CURES,
     INSTALL,
     assert_is_whole_package,
     awkward_temporary_folder,
     built_libraries,
     checkout,
+    cure_headers,
     no_libraries,
     tree,
 )
@@ -27,7 +27,7 @@ def test_install_upgrade_and_uninstall(machine):
     for _ in range(2):
         machine.run(INSTALL, "--prefix", prefix, options={"stdin": own_end}, seconds=600)
         dates.append({path: path.stat().st_mtime_ns for path in prefix.glob("cures/**/*.*")})
-    assert tree(prefix / "cures") == tree(CURES) and dates[0] == dates[1]
+    assert tree(prefix / "cures") == cure_headers() and dates[0] == dates[1]
     assert bashrc.read_text().count("export PATH") == 1
     assert "release 12.6" in machine.sh(". ~/.bashrc; nvcc --version").stdout
     assert (prefix / "include/cuda_runtime_api.h").exists()
