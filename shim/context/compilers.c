@@ -7,6 +7,9 @@
 #include "shim/context/variables.h"
 #include "shim/cuda_root/programs.h"
 
+#define COMPILER_NAMES                                                                             \
+    "[cg]++ [cg]++[-0-9]* cc gcc gcc[-0-9]* clang clang++ clang-[0-9]* clang++-[0-9]*"
+
 /* CXX can be a command, such as "ccache g++ -m64". */
 typedef struct {
     const char *launcher, *name;
@@ -33,12 +36,37 @@ static CompilerCommand read_command(const char *text)
     return command;
 }
 
+/*
+ * Any other program, such as mpicxx or Kokkos' nvcc_wrapper, does more than compile, so no compiler
+ * can take its place. A script is one too, unless it is what PATH has under a compiler's name.
+ */
+static bool is_wrapper(CompilerCommand command)
+{
+    const char *name = path_name(command.name), *after_target = after_marker(name, "-linux-");
+    bool is_script = strchr(command.name, '/') && is_program(command.name) &&
+                     program_kind(command.name) == PROGRAM_SCRIPT;
+    if (after_target && !matches_any(after_target, COMPILER_NAMES))
+        after_target = after_marker(after_target, "-");
+    return is_script || !matches_any(after_target ? after_target : name, COMPILER_NAMES);
+}
+
+/* NULL for a wrapper that does not take g++'s options, which the driver would misread. */
+static const Compiler *compiler_for_driver(CompilerCommand command)
+{
+    const Compiler *compiler = compiler_named(command.name);
+    return compiler && (compiler_works(compiler) || !is_wrapper(command)) ? compiler : NULL;
+}
+
 /* The user's cache goes behind the driver, where it sees the command that really runs. */
 static Problem *stand_in_front(const char *variable_name, CompilerCommand command,
                                const char *compiler, const char *view)
 {
     const char *driver;
-    Problem *problem = cxx_driver_place(view, (RealCompiler){compiler, command.launcher}, &driver);
+    /* With no CXX, Inductor would have run g++, and it chooses its flags by that name. */
+    bool is_usual = !variable(variable_name) && same(path_name(compiler), "c++") &&
+                    same(compiler_at(compiler)->family, "gcc");
+    Problem *problem = cxx_driver_place(view, (RealCompiler){compiler, command.launcher},
+                                        is_usual ? "g++" : path_name(compiler), &driver);
     if (problem)
         return problem;
     /* PyTorch judges a compiler as clang only when CXX starts with that word. */
@@ -55,13 +83,14 @@ static Problem *stand_in_front(const char *variable_name, CompilerCommand comman
 
 static Problem *settle_cc(const Context *context, const Compiler *replacement, const char *view)
 {
-    if (replacement && !strstr(path_name(compiler_c_driver(replacement)), "++"))
+    if (replacement && !strstr(path_name(compiler_c_driver(replacement)), "++") &&
+        !(variable("CC") && is_wrapper(read_command(variable("CC")))))
         variable_lend("CC", compiler_c_driver(replacement));
     if (!context_fits_torch(context) || !torch_compiles_with_cc(context->torch))
         return NULL;
     bool is_idle = !variable("CC");
     CompilerCommand command = read_command(is_idle ? "gcc" : variable("CC"));
-    const Compiler *compiler = compiler_named(command.name);
+    const Compiler *compiler = compiler_for_driver(command);
     Problem *problem = compiler ? stand_in_front("CC", command, compiler->program, view) : NULL;
     if (compiler && !problem && is_idle)
         variable_lend(IDLE_CC_VARIABLE, variable("CC"));
@@ -90,10 +119,14 @@ static Problem *settle_launcher(const Context *context)
 Problem *compilers_apply(const Context *context, const char *view)
 {
     CompilerCommand command = read_command(variable("CXX") ? variable("CXX") : "c++");
-    const Compiler *current = compiler_named(command.name);
-    Replacement replacement;
-    Problem *problem = context_host_compiler(context, current, context_standing_flags(context),
-                                             context_build_needs(context), &replacement);
+    const Compiler *current = compiler_for_driver(command);
+    /* A setting may name a compiler for any wrapper that stands for g++. */
+    bool is_named = !settings_are(&context->settings, KEY_HOST_COMPILER, "auto");
+    Replacement replacement = {0};
+    Problem *problem = NULL;
+    if (!is_wrapper(command) || (current && is_named))
+        problem = context_host_compiler(context, current, context_standing_flags(context),
+                                        context_build_needs(context), &replacement);
     if (problem || (problem = settle_launcher(context)))
         return problem;
     const Compiler *chosen = replacement.compiler;

@@ -26,51 +26,54 @@ static bool copy_tree(const char *from, const char *to)
     return copied;
 }
 
+const char *programs_home(void)
+{
+    const char *own = own_program("nvcc");
+    const char *command = own ? path_real(path_join(path_parent(own), "nvcc-shim")) : NULL;
+    if (command && program_kind(path_join(path_parent(command), "nvcc")) == PROGRAM_SHIM)
+        return path_parent(command);
+    return own ? path_parent(own) : NULL;
+}
+
+bool programs_are_current(const char *view)
+{
+    return is_current(path_join(view, "bin/nvcc"), path_join(programs_home(), "nvcc"));
+}
+
 /*
  * Copies, since a tool that resolves a link would leave the view. bin/nvcc, the last, marks all as
  * done.
  */
-static bool refresh(const char *view, const char *shim)
-{
-    const char *cures = own_cures(), *command = own_program("nvcc-shim");
-    bool placed = (!cures || copy_tree(cures, path_join(view, "cures"))) &&
-                  (!command || link_write(path_join(view, "bin/nvcc-shim"), command));
-    Strings programs = path_expand(view, "cxx-*/*");
-    PUSH(programs, path_join(view, "bin/nvcc"));
-    EACH (program, programs)
-        placed = placed && file_copy(shim, *program, 0777);
-    return placed;
-}
-
-/* A CMake cache may name any view, and its old shim would not know new settings. */
-static void refresh_older(const char *views, const char *shim)
-{
-    struct stat ours, theirs;
-    Strings copies = stat(shim, &ours) == 0 ? path_expand(views, "*/bin/nvcc") : (Strings){0};
-    EACH (copy, copies)
-        if (stat(*copy, &theirs) == 0 && theirs.st_mtime < ours.st_mtime)
-            refresh(path_prefix(*copy), shim);
-}
-
 Problem *programs_place(const char *view)
 {
-    const char *shim = own_program("nvcc"), *copy = path_join(view, "bin/nvcc");
-    if (!shim)
-        return problem_fix(problem_new("damaged-install",
-                                       "the shim's own nvcc is missing beside %s", invoked_path()),
-                           "install nvcc-shim again");
-    if (is_current(copy, shim))
+    const char *home = programs_home(), *shim = path_join(home, "nvcc");
+    const char *cures = path_from(home, "../cures"), *copy = path_join(view, "bin/nvcc");
+    if (programs_are_current(view))
         return NULL;
-    if (!refresh(view, shim) && !is_program(copy))
-        return state_problem(view);
-    refresh_older(path_parent(view), shim);
-    return NULL;
+    bool placed = (!is_folder(cures) || copy_tree(cures, path_join(view, "cures"))) &&
+                  link_write(path_join(view, "bin/nvcc-shim"), path_join(home, "nvcc-shim"));
+    Strings programs = path_expand(view, "cxx-*/*");
+    PUSH(programs, copy);
+    EACH (program, programs)
+        placed = placed && file_copy(shim, *program, 0777);
+    return is_program(copy) ? NULL : state_problem(view);
 }
 
-Problem *cxx_driver_place(const char *view, RealCompiler real, const char **driver)
+void programs_refresh(const char *view)
+{
+    /* A wheel has the command twice: beside its nvcc, and in the environment's bin. */
+    const char *owner = path_real(path_join(view, "bin/nvcc-shim")), *home = programs_home();
+    if (!owner || same(path_parent(owner), home) ||
+        (matches_any(home, "*-packages/nvcc_shim/bin") &&
+         same(owner, path_from(home, "../../../../../bin/nvcc-shim"))))
+        programs_place(view);
+}
+
+Problem *cxx_driver_place(const char *view, RealCompiler real, const char *name,
+                          const char **driver)
 {
     const char *folder = format("%s/cxx-%.8s", view, digest(STRINGS(real.compiler, real.launcher)));
-    *driver = path_join(folder, path_name(real.compiler));
+    *driver = path_join(folder, name);
     bool placed =
         is_program(*driver) ||
         (link_write(path_join(folder, COMPILER_LINK), real.compiler) &&

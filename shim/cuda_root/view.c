@@ -2,6 +2,7 @@
 
 #include "shim/base/file.h"
 #include "shim/base/path.h"
+#include "shim/base/self.h"
 #include "shim/base/state.h"
 #include "shim/cuda_root/lending.h"
 #include "shim/cuda_root/programs.h"
@@ -126,15 +127,28 @@ const char *view_lender(const char *view)
     return path_link(path_join(view, LENDER_LINK));
 }
 
-/* Each isolated build has a PyTorch of its own, which is gone with it. */
-static void sweep_passing_views(void)
+/* Releases before 0.3 share those directly under views/, and overwrite each other's programs. */
+static Strings all_views(void)
 {
-    Strings views = path_expand(state_path(VIEWS_FOLDER), "*");
+    Strings views = path_expand(state_path(""), "views/cuda-*");
+    strings_extend(&views, path_expand(state_path(""), "installs/*/views/cuda-*"));
+    return views;
+}
+
+/*
+ * Each isolated build has a PyTorch of its own, which is gone with it. A CMake cache may name any
+ * other view, whose old shim would not know new settings.
+ */
+static void tend_views(void)
+{
+    Strings views = all_views();
     EACH (view, views) {
         const char *lender = view_lender(*view);
         if (lender && matches_any(lender, "*/pip-build-env-* */builds-v[0-9]*") &&
             !path_exists(lender))
             remove_tree(*view);
+        else
+            programs_refresh(*view);
     }
 }
 
@@ -149,15 +163,21 @@ static void borrow(Contents *contents, const char *site, const Toolkit *toolkit)
 
 Problem *view_prepare(const Toolkit *toolkit, const char *site, const char **view)
 {
+    const char *home = programs_home();
+    if (!home)
+        return problem_fix(problem_new("damaged-install",
+                                       "the shim's own nvcc is missing beside %s", invoked_path()),
+                           "install nvcc-shim again");
     Contents contents = {layout_headers(toolkit), layout_libraries(toolkit), layout_tools(toolkit)};
     if (site)
         borrow(&contents, site, toolkit);
     const char *identity = digest(STRINGS(toolkit->stamp, digest(contents.headers),
                                           digest(contents.libraries), digest(contents.tools)));
     const char *release = version_text(toolkit->version);
-    *view = state_path(format(VIEWS_FOLDER "/cuda-%s-%.8s", release, identity));
-    if (*view && !view_nvcc(*view))
-        sweep_passing_views();
+    *view = state_path(
+        format("installs/%.8s/views/cuda-%s-%.8s", digest(STRINGS(home)), release, identity));
+    if (*view && !programs_are_current(*view))
+        tend_views();
     if (!*view || !(view_nvcc(*view) || build(*view, toolkit, &contents)))
         return state_problem(CONCAT("the view of CUDA ", release));
     return programs_place(*view);
@@ -187,7 +207,7 @@ void view_touch(const char *view)
 
 void views_remove_under(const char *folder)
 {
-    Strings views = path_expand(state_path(VIEWS_FOLDER), "*");
+    Strings views = all_views();
     EACH (view, views) {
         const char *nvcc = view_nvcc(*view);
         if (nvcc && path_within(nvcc, folder))

@@ -4,11 +4,10 @@
 #include "shim/base/report.h"
 #include "shim/toolkit/toolkit.h"
 
-#define VIEWS_FOLDER "views"
-
 /*
  * Makes it if need be. It borrows what the toolkit lacks from the wheels in `site`, which may be
- * NULL. A toolkit whose files change gets a new view; old ones stay usable.
+ * NULL. A toolkit whose files change gets a new view; old ones stay usable. Each install of the
+ * shim has views of its own.
  */
 Problem *view_prepare(const Toolkit *toolkit, const char *site, const char **view);
 /* The real nvcc behind `root`; NULL when that is not a view. */

@@ -167,7 +167,7 @@ Problems examine_log(FILE *log)
 {
     Reading *reading = NEW(Reading);
     reading->matcher.circumstances = IN_NVCC | IN_CXX | WITH_PYTORCH | WITH_HALF_MACROS;
-    reading->state = state_path("views");
+    reading->state = state_path("");
     DiagnosticReader reader = {take, reading};
     char chunk[16 * KIB] = "";
     size_t size = fread(chunk, 1, 2, log);

@@ -59,7 +59,7 @@ def test_64_first_calls_at_once(machine, build):
     assert {(call.root.name, call.args[-1]) for call in machine.calls()} == {
         ("cuda-12.6", "-arch=sm_50")
     }
-    assert len(list(machine.state.glob("views/*"))) == 1 and not list(
+    assert len(list(machine.state.glob("**/views/*"))) == 1 and not list(
         machine.state.rglob(".partial*")
     )
 

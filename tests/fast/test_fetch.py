@@ -238,7 +238,7 @@ def test_remove_touches_only_what_fetch_installed(machine):
     machine.shim("remove", "../store", status=2)
     machine.shim("remove", "12.6")
     assert sorted(usable(machine)) == ["12.1", "13.0"] and own.exists()
-    assert stored(machine) == list(machine.state.glob("views/cuda-12.6*")) == []
+    assert stored(machine) == list(machine.state.glob("**/views/cuda-12.6*")) == []
 
 
 def fake_conda(machine, template, packages, lacking="nothing"):

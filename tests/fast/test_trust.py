@@ -259,5 +259,5 @@ def test_env_is_safe_to_evaluate_whatever_the_paths_hold(machine, shell):
         shell, "-c", f"{load}; {dump}; echo AGAIN; {load}; {dump}; true", NVCC_SHIM_HOME=state
     )
     once, twice = result.stdout.split("AGAIN\n")
-    assert once == twice and f"\0CUDA_HOME={state}/views/cuda-12.6-" in once
+    assert once == twice and f"\0CUDA_HOME={state}/installs/" in once
     assert subprocess.run(["find", machine.root, "-name", "ran"], capture_output=True).stdout == b""

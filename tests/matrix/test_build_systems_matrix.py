@@ -30,7 +30,7 @@ def test_cmake(real, native_project, cmake):
     out = real.under_run(
         f"cmake -B build -G Ninja -DCMAKE_PREFIX_PATH={torch} && cmake --build build"
     )
-    (view,) = real.state.glob("views/cuda-12.6-*")
+    (view,) = real.state.glob("installs/*/views/cuda-12.6-*")
     used = re.split("[ ;]", re.search("used: (.*)", out)[1])
     assert len(used) >= 4 and [path for path in used if not path.startswith(str(view))] == []
     assert real.run("build/hello").stdout.split()[0] == "12060"
@@ -59,4 +59,4 @@ def test_layouts_whose_view_must_make_up_for_something(real, name):
         "g++ -isystem $CUDA_HOME/include host.cpp -L$CUDA_HOME/lib64 -lcudart && ./a.out && nvcc hello.cu",
     )
     top = re.search(r"TOP=(.*)", real.shim("run", "nvcc", "--dryrun", "hello.cu").stderr)[1]
-    assert top.startswith(str(real.state / "views")) and version in ("13000", "11080")
+    assert top.startswith(str(real.state / "installs")) and version in ("13000", "11080")
