@@ -59,7 +59,7 @@ $(BUILD)/%.o: %.c VERSION | $(LIBRARIES)/ready
 	$(CC) $(OWN_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 # `nvcc-shim enable` writes the very files that the wheel holds.
-$(BUILD)/shim/cli/enable.o: python/nvcc_shim.pth python/nvcc_shim.start python/nvcc_shim/__init__.py
+$(BUILD)/shim/cli/enable.o: python/nvcc_shim.pth python/nvcc_shim.start $(wildcard python/nvcc_shim/*.py)
 $(BUILD)/shim/cure/table.o: $(BUILD)/cures.ini
 $(BUILD)/shim/cure/table.o: OWN_FLAGS += -Wa,-I$(BUILD)
 $(BUILD)/shim/doctor/compile.o: $(wildcard shim/doctor/sample/*)

@@ -59,6 +59,7 @@ test-real: all
 
 test-gpu: all
 	python3 tests/gpu/check.py
+	python3 tests/gpu/bystanders.py $(BUILD)/bin/nvcc-shim
 	$(BUILD)/bin/nvcc-shim run -- python3 tests/gpu/thc_blas.py
 
 fuzz: fuzzers tools

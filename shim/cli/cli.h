@@ -67,6 +67,8 @@ void help_overview(const CliCommand *commands);
 void help_for(const CliCommand *command);
 void help_cures(void);
 int doctor_log(const char *path, bool as_json);
+/* Brings the files that `enable` stored up to date, when they have started this program. */
+void refresh_enabled_hook(void);
 
 int command_run(const Invocation *invocation);
 int command_env(const Invocation *invocation);

@@ -15,10 +15,12 @@
 /* Python runs the hook from one of these two: the second from 3.15 on (PEP 829). */
 #define START_FILE "nvcc_shim.start"
 #define MODULE_FILE "nvcc_shim/__init__.py"
+#define BUILDER_FILE "nvcc_shim/builder.py"
 
 EMBED(pth_text, "python/" HOOK_FILE);
 EMBED(start_text, "python/" START_FILE);
 EMBED(module_text, "python/" MODULE_FILE);
+EMBED(builder_text, "python/" BUILDER_FILE);
 
 static const char *site_packages(const Invocation *invocation)
 {
@@ -55,7 +57,22 @@ static bool is_from_wheel(const char *package)
 
 static bool place(const char *site, const char *name, const char *text)
 {
-    return file_write(path_join(site, name), text, strlen(text), 0666);
+    const char *path = path_join(site, name);
+    return same(file_text(path, MIB), text) || file_write(path, text, strlen(text), 0666);
+}
+
+/* Each file comes before the one that imports it, since a Python may start meanwhile. */
+static bool place_all(const char *site)
+{
+    return place(site, BUILDER_FILE, builder_text) && place(site, MODULE_FILE, module_text) &&
+           place(site, START_FILE, start_text) && place(site, HOOK_FILE, pth_text);
+}
+
+void refresh_enabled_hook(void)
+{
+    const char *package = path_prefix(invoked_path()), *site = path_parent(package);
+    if (!is_from_wheel(package) && path_exists(path_join(site, HOOK_FILE)))
+        place_all(site);
 }
 
 int command_enable(const Invocation *invocation)
@@ -64,9 +81,7 @@ int command_enable(const Invocation *invocation)
     const char *self = own_program("nvcc-shim");
     bool has_programs = is_from_wheel(package) ||
                         (self && link_write(path_join(package, "bin"), path_parent(self)));
-    /* The module comes first, since any Python that starts meanwhile imports it. */
-    if (!has_programs || !place(site, MODULE_FILE, module_text) ||
-        !place(site, START_FILE, start_text) || !place(site, HOOK_FILE, pth_text))
+    if (!has_programs || !place_all(site))
         cannot_change(site);
     say("the import hook is enabled in %s", site);
     return 0;

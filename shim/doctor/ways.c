@@ -23,7 +23,7 @@ static const char import_seen[] =
     "torch.__path__ = [sys.argv[1]]\n"
     "for finder in list(sys.meta_path):\n"
     "    if hasattr(finder, 'find_spec'): finder.find_spec('torch.utils.cpp_extension', [], None)\n"
-    "sys.exit('CUDA_HOME' not in os.environ)\n";
+    "sys.exit('CUDA_HOME' not in os.environ and 'nvcc_shim.builder' not in sys.modules)\n";
 
 static bool has_hook(const Exam *exam)
 {

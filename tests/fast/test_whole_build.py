@@ -14,7 +14,7 @@ def under_run(machine, *options, **how):
 
 
 def under_hook(machine, venv, **how):
-    return json.loads(machine.run(venv / "bin/python", "-c", IMPORT, **how).stdout)
+    return json.loads(machine.run(venv / "bin/python", "-c", IMPORT, "setup.py", **how).stdout)
 
 
 def behind(view):
