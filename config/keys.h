@@ -49,7 +49,8 @@ typedef struct {
     const char *keywords; /* with spaces between them; the first is the default */
     ValueKind kind;
     const char *summary;
-    bool selects; /* read before a toolkit is chosen, so it cannot stand under [cuda N] */
+    bool changes_code; /* so that outputs are rebuilt when its value changes */
+    bool selects;      /* read before a toolkit is chosen, so it cannot stand under [cuda N] */
     const char *trusted_keyword; /* one that a file may use only after `nvcc-shim trust` */
     Driver driver;               /* whose flags it takes */
 } Key;

@@ -4,13 +4,14 @@
  * A map of the source, from the ground up. A directory includes only from those listed before it.
  *
  *   shim/base/       memory, text, paths, files, child processes, messages, the journal
- *   shim/system/     the processes of a build, GPUs and their architectures, memory
+ *   shim/system/     processes, GPUs and their architectures, memory
+ *   shim/build/      the build that a call is part of, and its record: what it decided and wrote
  *   shim/arguments/  the grammars of nvcc and c++, and a command that can be edited and copied
  *   shim/toolkit/    finding toolkits, their layouts and their facts
  *   config/          the table of keys, the .nvccrc reader, the trust rule
  *   shim/pytorch/    finding the PyTorch that builds, and its facts
  *   shim/host/       host compilers, and the one policy of which suit
- *   shim/cuda_root/  views, the front door, and what holds a build to one toolkit
+ *   shim/cuda_root/  views, the front door, and who is using it
  *   shim/context/    the one decision, and the variables that hand it to a whole build
  *   shim/rewrite/    the pure rules: targets, macros, the project's flags
  *   shim/cure/       the matcher and the edits for the cures, which are data in cures/
@@ -28,6 +29,7 @@
 #include "shim/call/join.h"
 #include "shim/call/launch.h"
 #include "shim/call/prepare.h"
+#include "shim/context/cache.h"
 
 int main(int argc, char **argv)
 {
@@ -36,8 +38,10 @@ int main(int argc, char **argv)
     RealCompiler real = cxx_driver_real_compiler(invoked_path());
     Request request = {path_prefix(invoked_path()),
                        .download = real.compiler ? DOWNLOAD_NEVER : DOWNLOAD_IF_SET};
-    refuse_on(&call, call_decide(&call, request, real, arguments));
-    refuse_on(&call, call_join_build(&call));
-    refuse_on(&call, call_rewrite(&call));
+    const char *ccache;
+    stop_on(ccache_move_behind(arguments, &ccache));
+    real.launcher = ccache ? ccache : real.launcher;
+    Problem *problem = call_decide(&call, request, real, arguments);
+    refuse_on(&call, call_join_build(&call, problem ? problem : call_rewrite(&call)));
     launch(&call);
 }

@@ -4,9 +4,8 @@
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
 #include "shim/base/set.h"
+#include "shim/build/build.h"
 #include "shim/call/process.h"
-#include "shim/call/told.h"
-#include "shim/system/build.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -60,13 +59,12 @@ static Strings deliver(Strings notices, const Settings *settings, bool may_print
 {
     if (!notices.count || settings_are(settings, KEY_VERBOSE, "quiet"))
         return notices;
-    const char *run = told_living_run();
-    if (told_by_run(run))
-        return told_first_time(run, notices);
+    if (build_defers_notices())
+        return build_new_notices(notices);
     bool to_terminal = is_hidden() && append_to("/dev/tty", 0, (Strings){0});
     if (!may_print && !to_terminal)
         return notices;
-    Strings fresh = told_first_time(run, notices);
+    Strings fresh = build_new_notices(notices);
     if (to_terminal)
         append_to("/dev/tty", 0, fresh);
     const char *text = join(fresh, "");

@@ -16,9 +16,22 @@ static noreturn void cannot_start(const Call *call, const char *program, int err
     abort();
 }
 
+static Outcome run_and_list(const Call *call, const Child *child)
+{
+    Outcome outcome = child_run(child);
+    outputs_list(&call->outputs);
+    if (outcome.error)
+        cannot_start(call, child->program, outcome.error);
+    return outcome;
+}
+
 void become_compiler(const Call *call)
 {
     Child child = call_child_to_start(call, call->command);
+    if (call->outputs.record) {
+        Outcome outcome = run_and_list(call, &child);
+        exit_like(&outcome);
+    }
     child_exec(&child);
     cannot_start(call, child.program, errno);
 }
@@ -40,10 +53,8 @@ Attempt attempt_run(const Call *call, const Command *command)
     Terminal terminal = terminal_into(errors);
     child.errors = terminal.descriptor;
     child.output = output == errors ? terminal.descriptor : output;
-    Attempt attempt = {child_run(&child)};
+    Attempt attempt = {run_and_list(call, &child)};
     terminal_close(terminal);
-    if (attempt.outcome.error)
-        cannot_start(call, child.program, attempt.outcome.error);
     attempt.errors = capture_read(errors);
     close(errors);
     if (output != errors) {

@@ -8,5 +8,5 @@
 Attempt attempt_run(const Call *call, const Command *command);
 /* Passes its output on. */
 void attempt_show(const Attempt *attempt);
-/* Becomes the compiler, for a call that has no second try. */
+/* For a call that has no second try. It waits only where it must see an output written. */
 noreturn void become_compiler(const Call *call);

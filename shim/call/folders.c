@@ -1,35 +1,48 @@
 #include "shim/call/folders.h"
 
+#include "shim/base/file.h"
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
+#include "shim/build/build.h"
 #include "shim/cuda_root/door.h"
-#include "shim/cuda_root/kept.h"
-#include "shim/system/build.h"
+#include "shim/cuda_root/view.h"
+
+/* PyTorch's build.ninja has the rule `compile` for the files that go to g++. */
+static bool has_only_cuda_sources(const Process *runner)
+{
+    const char *directory = runner ? process_link(runner, "cwd") : NULL;
+    const char *plan = directory ? file_text(path_join(directory, "build.ninja"), MIB) : NULL;
+    return after_marker(plan, "\nrule cuda_compile") && !strstr(plan, ": compile ");
+}
 
 /* Whether the other files of this build go through the shim too, and are corrected alike. */
 static bool rest_follows(const Context *context)
 {
     const Build *build = build_of_call();
-    if (context->selection.by <= BY_EVIDENCE)
-        return true;
-    if (!context_torch_builds(context))
-        return false;
-    if (context->came_by_view || build->is_loose)
-        return true;
-    const char *plan = build->runner ? build_ninja_file(build->runner) : NULL;
-    return after_marker(plan, "\nrule cuda_compile") && !after_marker(plan, ": compile ");
+    return context->selection.by <= BY_EVIDENCE ||
+           (context_torch_builds(context) &&
+            (context->came_by_view || build->is_loose || has_only_cuda_sources(build->runner)));
 }
 
-/* CXX meets builds that use another toolkit throughout, and never call the shim's nvcc. */
+/* CXX meets builds with a toolkit of their own, such as Triton's, that never call the shim's nvcc.
+ */
 static bool is_another_build(const Call *call, CudaFolders folders)
 {
-    if (call->command->driver == DRIVER_NVCC || context_torch_builds(&call->context))
+    const Torch *torch = call->context.torch;
+    if (call->command->driver == DRIVER_NVCC || (torch && torch->role == TORCH_INCLUDED))
         return false;
     EACH (folder, folders)
         if (path_within(folder->path, call->context.view))
             return false;
-    const Process *owner = build_of_call()->owner;
-    return !owner || !strings_have(kept_builds(), process_link(owner, "cwd"));
+    const Build *build = build_of_call();
+    if (context_torch_builds(&call->context) && build_is_starting())
+        return false;
+    Records records = build->is_loose ? (Records){0} : records_load();
+    EACH (record, records)
+        if (same((*record)->root, build->root) && *(*record)->decision.release &&
+            !*(*record)->is_of_run)
+            return false;
+    return true;
 }
 
 static Problem *mixed(const Context *context, const CudaFolder *folder)
@@ -70,14 +83,42 @@ static void redirect(Command *command, const CudaFolder *folder, const char *vie
     command_record(command, before, flag_text(argument->flag), reason);
 }
 
-Problem *agree_with_folders(Call *call)
+/* The door moves on, and a program must go on loading the runtime that it was built with. */
+static Problem *pin_run_time_paths(Call *call)
+{
+    EACH_ARGUMENT (argument, call->command) {
+        const Option *option = argument->flag.option;
+        const char *before = flag_text(argument->flag), *view;
+        bool reaches_linker =
+            option->kind == OPTION_HOST_FLAGS || option->kind == OPTION_UNKNOWN ||
+            (option->long_name && after_prefix(option->long_name, "linker-option"));
+        Strings items = split(reaches_linker ? before : NULL, " ,=:\""), words = {0};
+        flag_append_words(argument->flag, &words);
+        const char *door = NULL;
+        EACH (item, items)
+            if (**item == '/' && same(path_name(path_absolute(*item)), "lib64") &&
+                is_door(path_parent(path_absolute(*item))))
+                door = *item;
+        if (!door)
+            continue;
+        Problem *problem = context_view(&call->context, &view);
+        if (problem)
+            return problem;
+        EACH (word, words)
+            *word = replace_all(*word, door, path_join(view, "lib64"));
+        command_replace(call->command, argument, flags_read_for(call->command->driver, words));
+        command_record(call->command, before, join(words, " "),
+                       CONCAT(door, " may show another toolkit by the time that the program runs"));
+    }
+    return NULL;
+}
+
+static Problem *redirect_folders(Call *call)
 {
     const Context *context = &call->context;
     const Toolkit *toolkit = context->selection.toolkit;
-    /* Settings may have added or removed one, and the selected release may read one otherwise. */
-    CudaFolders folders = call->command->edited || call->command->depends_on_dialect
-                              ? cuda_folders_named(call->command, context->door)
-                              : context->folders;
+    /* Read anew, since settings may have added or removed one. */
+    CudaFolders folders = cuda_folders_named(call->command, context->door);
     bool own_comes_first[2] = {false};
     EACH (folder, folders) {
         Problem *problem = folder->is_door ? door_check(context->door, toolkit) : NULL;
@@ -103,4 +144,10 @@ Problem *agree_with_folders(Call *call)
         redirect(call->command, folder, view);
     }
     return NULL;
+}
+
+Problem *agree_with_folders(Call *call)
+{
+    Problem *problem = redirect_folders(call);
+    return problem ? problem : pin_run_time_paths(call);
 }

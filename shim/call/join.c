@@ -1,86 +1,190 @@
 #include "shim/call/join.h"
 
+#include "shim/base/file.h"
 #include "shim/base/path.h"
-#include "shim/context/configured.h"
+#include "shim/build/build.h"
+#include "shim/build/outdated.h"
+#include "shim/build/running.h"
+#include "shim/build/unseen.h"
+#include "shim/call/conflicts.h"
+#include "shim/context/cache.h"
+#include "shim/context/decision.h"
 #include "shim/cuda_root/door.h"
-#include "shim/cuda_root/hold.h"
-#include "shim/cuda_root/kept.h"
-#include "shim/system/build.h"
+#include "shim/cuda_root/door_users.h"
+#include "shim/cuda_root/view.h"
 
+#include <unistd.h>
+
+/* This is the last moment before setuptools looks at its outputs. Any other probe changes nothing.
+ */
 static Problem *on_probe(const Call *call)
 {
     const Context *context = &call->context;
-    const Build *build = build_of_call();
-    const Toolkit *toolkit = context->selection.toolkit;
+    if (!build_is_starting())
+        return NULL;
+    decision_outdate(context, build_of_call()->root, true);
     bool asks_nvcc =
         call->command->driver == DRIVER_NVCC && command_has(call->command, OPTION_VERSION);
-    if (!build->python || build->runner || (!asks_nvcc && !build_is_starting()))
-        return NULL;
-    const char *folder = process_link(build->python, "cwd");
-    if (folder)
-        kept_retire((Kept){folder, .release = toolkit->version});
-    if (!context->door || !asks_nvcc || hold_is_ours(context->door))
-        return NULL;
-    Problem *problem = door_show(context->door, toolkit, context_lender(context));
-    if (build_is_starting() || !problem)
-        return problem;
-    /* A notebook's question deserves its answer; a compile that follows is checked by itself. */
-    note(NOTICE, "%s", problem->what);
-    return NULL;
+    return context->door && asks_nvcc && !door_is_held(context->door)
+               ? door_show(context->door, context->selection.toolkit, context_lender(context))
+               : NULL;
 }
 
-/* ninja, CMake and Meson keep track by themselves, and a script decides alone what to compile. */
-static const char *folder_to_record(const Call *call)
+static bool names_door(const Context *context)
+{
+    EACH (folder, context->folders)
+        if (folder->is_door)
+            return true;
+    return false;
+}
+
+static Record new_record(const Context *context, const char *directory, Decision decision)
 {
     const Build *build = build_of_call();
-    if (build->is_loose || after_prefix(build->owner->name, "ninja") ||
-        !command_has(call->command, OPTION_COMPILE) || configured_for(call->command).folder)
-        return NULL;
-    return process_link(build->owner, "cwd");
+    const char *origin = build->python ? process_link(build->python, "cwd") : NULL;
+    Record record = record_of(directory, build->root, decision);
+    record.start = path_absolute(".");
+    record.origin = origin ? origin : "";
+    record.door = context->door ? context->door : "";
+    record.names_door = names_door(context) ? YES : "";
+    record.is_tree = build->is_loose ? "" : YES;
+    record.owner = build->id ? build->id : "";
+    record.line = build->line;
+    record.started =
+        format("%lld", build->owner ? process_start_time(build->owner) + TICK : time_now());
+    record.watched_since = *decision.release ? record.started : "";
+    return record;
 }
 
-static Problem *on_compile(const Call *call)
+static Record *open_record(Record fields)
+{
+    Record *record = NEW(Record);
+    *record = fields;
+    const Record *stored = record_stored(record);
+    if (stored && *stored->watched_since)
+        record->watched_since = stored->watched_since;
+    if (!stored || !same(stored->owner, record->owner) ||
+        !same(stored->watched_since, record->watched_since))
+        record_store(record);
+    return record;
+}
+
+/* The build ends here, but its g++ may have compiled with whatever the door showed. */
+static void note_refused_door(const Call *call, const char *directory)
+{
+    const char *door = call->context.door, *view = door_view(door);
+    const char *release =
+        view && !door_moved_under_build(door) ? version_text(view_release(view)) : UNKNOWN_PART;
+    open_record(new_record(&call->context, directory,
+                           (Decision){release, "", "", UNKNOWN_PART, UNKNOWN_PART, UNKNOWN_PART}));
+}
+
+/* So that `remove` leaves them, and the build's later calls follow its first. */
+static void note_programs(const Call *call)
+{
+    const Build *build = build_of_call();
+    const char *id = build->is_loose && !*build->line ? process_own_id() : build->id;
+    const Argument *host = command_last(call->command, OPTION_HOST_COMPILER);
+    bool is_nvcc = call->command->driver == DRIVER_NVCC;
+    if (is_nvcc)
+        running_add(id, FACT_TOOLKIT, STRINGS(call->context.selection.toolkit->nvcc));
+    if (host || !is_nvcc)
+        running_add(id, FACT_COMPILER, STRINGS(is_nvcc ? host->flag.value : call->compiler));
+}
+
+static bool is_dry_run(const Command *command)
+{
+    const Argument *trace = command_last(command, OPTION_TRACE);
+    return trace && same(trace->flag.option->long_name, "dryrun");
+}
+
+/* C++ that names only some other toolkit belongs to a build that brings its own. */
+static bool uses_toolkit(const Call *call)
+{
+    const Context *context = &call->context;
+    CudaFolders folders = cuda_folders_named(call->command, context->door);
+    EACH (folder, folders)
+        if (version_fits(context->selection.toolkit->version, folder->version))
+            return true;
+    return call->command->driver == DRIVER_NVCC ||
+           (context->torch && context->torch->role == TORCH_INCLUDED);
+}
+
+static Problem *enter_record(Call *call, const char *directory, bool hides_all)
+{
+    const Context *context = &call->context;
+    Record fields = new_record(context, directory, decision_of(context, uses_toolkit(call)));
+    fields.hides_all = hides_all ? YES : "";
+    int lock;
+    Records records = records_open(&lock);
+    /* A refused compile has a record too, so that the next try knows what this one needed. */
+    const Record *record = open_record(fields);
+    Problem *problem = settle_conflicts(call, records, directory);
+    EACH (word, call->command->original)
+        if (after_prefix(*word, "-DTORCH_EXTENSION_NAME="))
+            record_list(record, LISTED_MODULE, after_marker(*word, "="));
+    if (!problem)
+        outputs_claim(&call->outputs, record);
+    close(lock);
+    return problem;
+}
+
+Problem *call_join_build(Call *call, Problem *problem)
 {
     const Context *context = &call->context;
     const Toolkit *toolkit = context->selection.toolkit;
-    bool uses_door = false,
-         uses_view = context->came_by_view && call->command->driver == DRIVER_NVCC;
-    EACH (folder, context->folders) {
-        uses_door |= folder->is_door;
-        uses_view |= context->came_by_view && path_within(folder->path, context->view);
-    }
-    if (!uses_door && !uses_view)
-        return NULL;
-    Problem *problem = NULL;
-    if (uses_door && hold_is_ours(context->door))
-        problem = door_check(context->door, toolkit);
-    else if (uses_door)
+    if (command_is_query(call->command))
+        return problem || !toolkit ? problem : on_probe(call);
+    if (context_is_disabled(context) || (!toolkit && !problem))
+        return problem;
+
+    call->outputs = outputs_of(call->command);
+    Strings paths = call->outputs.paths;
+    const char *directory = paths.at ? path_parent(paths.at[0]) : path_absolute(".");
+    if (!problem && names_door(context) && !door_is_held(context->door))
         problem = door_enter(context->door, toolkit, context_lender(context));
-    Kept kept = {folder_to_record(call), context->door, toolkit->version};
-    if (!kept.build)
+    if (problem && names_door(context))
+        note_refused_door(call, directory);
+    if (problem || is_in_temporary(directory))
         return problem;
-    const Argument *output = command_last(call->command, OPTION_OUTPUT);
-    size_t retired =
-        kept_record(kept, path_absolute(output && output->flag.value ? output->flag.value : "a.o"));
-    /* What g++ has made here is not known to be of this toolkit. */
-    if (problem)
-        kept_retire((Kept){kept.build});
-    const Process *runner = build_of_call()->runner;
-    if (problem || !retired || !runner || !ends_with(runner->name, "make"))
-        return problem;
-    problem =
-        problem_new("kept-objects",
-                    "%s held objects of another toolkit than CUDA %s, which make would have linked",
-                    kept.build, version_text(toolkit->version));
-    problem_detail(problem, "now", "they are marked out of date");
-    return problem_fix(problem, "%s", build_under_run(""));
+    note_programs(call);
+
+    /* sccache shows the shim no more than this, and writes the output by itself. */
+    bool hides_all = sccache_hashes_output(call->command->original);
+    bool stands_alone = build_of_call()->is_loose && !call->outputs.are_objects &&
+                        !linked_files(call->command).count;
+    return hides_all || (paths.at && !stands_alone && !is_dry_run(call->command))
+               ? enter_record(call, directory, hides_all)
+               : NULL;
 }
 
-Problem *call_join_build(const Call *call)
+void run_join_build(const Context *context, const char *directory, bool is_tree)
 {
-    if (!call->context.selection.toolkit)
-        return NULL;
-    return command_is_query(call->command)       ? on_probe(call)
-           : context_is_disabled(&call->context) ? NULL
-                                                 : on_compile(call);
+    const char *run = build_of_call()->run;
+    Record fields = new_record(context, directory, decision_of(context, true));
+    running_add(run, FACT_HOST, STRINGS(fields.decision.host));
+    running_add(run, FACT_TOOLKIT, STRINGS(context->selection.toolkit->nvcc));
+    decision_outdate(context, directory, is_tree);
+
+    /* A Makefile's own g++ may be all that this build starts. */
+    int lock;
+    records_open(&lock);
+    fields.root = directory;
+    fields.is_of_run = YES;
+    fields.is_tree = is_tree ? YES : "";
+    open_record(fields);
+    close(lock);
+}
+
+void run_leave_build(void)
+{
+    int lock;
+    Records records = records_open(&lock), own = {0};
+    EACH (record, records)
+        if (same((*record)->line, build_of_call()->line))
+            PUSH(own, *record);
+    unseen_collect(own, time_now());
+    EACH (record, own)
+        record_prune(*record);
+    close(lock);
 }

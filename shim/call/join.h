@@ -1,10 +1,15 @@
-/* The step of a real call that ties it to its build, and that `explain` therefore leaves out. */
+/* What ties a real call, or `run`, to the record of its build. `explain` leaves this out. */
 #pragma once
 
 #include "shim/call/call.h"
 
 /*
- * A version probe from Python readies the door and the build directory; a compile holds and records
- * them.
+ * A setup.py's probe readies the door and the build's directory. A compile gets its record, unless
+ * it would meet outputs of another decision. `problem` is an earlier step's, and is passed on.
  */
-Problem *call_join_build(const Call *call);
+Problem *call_join_build(Call *call, Problem *problem);
+
+/* Before `run` starts its command in `directory`. With `is_tree`, it builds anywhere below. */
+void run_join_build(const Context *context, const char *directory, bool is_tree);
+/* After it. What appears from now on is not this build's. */
+void run_leave_build(void);

@@ -8,7 +8,6 @@
 #include "shim/context/cache.h"
 #include "shim/context/jobs.h"
 #include "shim/rewrite/rewrite.h"
-#include "shim/system/build.h"
 
 /* C++ that has nothing to do with CUDA is compiled whatever is wrong with the toolkit. */
 static Problem *decide_cxx(Call *call, RealCompiler real, Problem *problem)
@@ -39,15 +38,6 @@ Problem *call_decide(Call *call, Request request, RealCompiler real, Strings arg
     if (!problem && !call->context.selection.toolkit)
         note(DECISION, "%s runs unchanged: the toolkit behind it is unknown", call->compiler);
     return problem;
-}
-
-static bool is_stream(const char *path)
-{
-    struct stat status;
-    return same(path, "-") || after_prefix(path, "/proc/") ||
-           (after_prefix(path, "/dev/") && !same(path, "/dev/null") &&
-            !after_prefix(path, "/dev/shm/")) ||
-           (stat(path, &status) == 0 && S_ISFIFO(status.st_mode));
 }
 
 static bool has_source(const Command *command, const char *patterns)
@@ -104,12 +94,7 @@ static Problem *settle_launcher(Call *call)
         call->launcher = NULL;
         return NULL;
     }
-    const char *in_front = unchecked_cache_in_front(), *launcher;
-    if (in_front)
-        note(NOTICE,
-             "%s runs in front of the shim, and will return stale objects once a setting or the "
-             "toolkit changes; fix: %s",
-             in_front, build_under_run(""));
+    const char *launcher;
     Problem *problem = launcher_find(&call->context.settings, &launcher);
     call->launcher = launcher ? launcher : call->launcher;
     /* A cache's key is true only if it sees every flag. */

@@ -32,7 +32,8 @@ static Child child_with(const Call *call, const Command *command, Strings argume
                    .changes = is_nvcc ? command_spent_variables(command) : (Strings){0}};
     if (call->launcher) {
         PUSH(child.words, call->launcher);
-        strings_extend(&child.changes, launcher_variables());
+        if (!settings_are(&context->settings, KEY_LAUNCHER, "none"))
+            strings_extend(&child.changes, launcher_variables());
         /* A cache runs nvcc by its real path, which leaves only PATH to show it its tools. */
         if (view && toolkit && layout_needs_view(toolkit))
             PUSH(child.changes, CONCAT("PATH=", view, "/bin:", join(path_folders(), ":")));

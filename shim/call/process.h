@@ -6,7 +6,6 @@
 
 /* Tells a shim behind a wrapper script that the settings' flags are in the command already. */
 #define REWRITTEN_VARIABLE VISITED_VARIABLE "_WITH_FLAGS"
-#define CXX_SOURCES "*.cpp *.cc *.cxx *.c++ *.C"
 
 /* With every flag among its words, as `explain` shows it. */
 Child call_child(const Call *call, const Command *command);

@@ -1,11 +1,11 @@
 #include "shim/call/retry.h"
 
 #include "shim/base/self.h"
+#include "shim/build/build.h"
 #include "shim/call/announce.h"
 #include "shim/call/host.h"
 #include "shim/call/lean.h"
 #include "shim/cure/standard.h"
-#include "shim/system/build.h"
 
 static Attempt compile_again(Command *command, void *context)
 {

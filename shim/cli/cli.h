@@ -73,7 +73,6 @@ void refresh_enabled_hook(void);
 int command_run(const Invocation *invocation);
 int command_env(const Invocation *invocation);
 int command_hook(const Invocation *invocation);
-int command_fingerprint(const Invocation *invocation);
 int command_enable(const Invocation *invocation);
 int command_disable(const Invocation *invocation);
 int command_list(const Invocation *invocation);

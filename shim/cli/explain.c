@@ -1,4 +1,4 @@
-/* `explain` and `fingerprint`: what a call would do, without doing it. */
+/* `explain`: what a call would do, without doing it. */
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
 #include "shim/base/self.h"
@@ -6,7 +6,6 @@
 #include "shim/call/process.h"
 #include "shim/cli/output.h"
 #include "shim/cli/request.h"
-#include "shim/context/fingerprint.h"
 #include "shim/host/compiler.h"
 
 #include <stdio.h>
@@ -75,29 +74,4 @@ int command_explain(const Invocation *invocation)
         print_diff(&call);
     }
     return problem != NULL;
-}
-
-/*
- * ccache hashes what this prints, for every compiler; for others it is ccache's own default check.
- */
-int command_fingerprint(const Invocation *invocation)
-{
-    const char *program = find_program(invocation->operands.at[0]);
-    struct stat status;
-    if (!program || stat(program, &status) != 0)
-        stop(
-            problem_fix(problem_new("usage", "there is no compiler %s", invocation->operands.at[0]),
-                        "name one on PATH"));
-    const char *behind = compiler_behind(program);
-    printf("%lld %lld %s\n", (long long)status.st_size, (long long)status.st_mtime,
-           behind ? file_stamp(behind) : "");
-    if (program_kind(program) != PROGRAM_SHIM)
-        return 0;
-    Context context;
-    stop_on(context_resolve(&context, (Request){path_prefix(program)}));
-    const Selection *selection = &context.selection;
-    puts(selection->toolkit   ? fingerprint(&context)
-         : selection->program ? file_stamp(selection->program)
-                              : "");
-    return 0;
 }

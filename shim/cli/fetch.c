@@ -2,7 +2,9 @@
 #include "shim/fetch/fetch.h"
 #include "shim/base/file.h"
 #include "shim/base/path.h"
+#include "shim/base/quote.h"
 #include "shim/base/state.h"
+#include "shim/build/running.h"
 #include "shim/cli/request.h"
 #include "shim/context/host.h"
 #include "shim/fetch/store.h"
@@ -141,6 +143,14 @@ int command_remove_fetched(const Invocation *invocation)
     const char *name = is_compiler ? given : CONCAT("cuda-", version_text(version_operand(given)));
     stop_on(store_lock());
     const char *folder = state_path(is_compiler ? FETCHED_COMPILERS : FETCHED_FOLDER);
+    const char *real = path_real(path_join(folder, name)),
+               *user = real ? running_user_of(real) : NULL;
+    if (user) {
+        Problem *problem =
+            problem_new("in-use", "a build is using %s: %s", name, running_title(user));
+        stop(problem_fix(problem, "when that build has ended: nvcc-shim remove %s",
+                         shell_word(given)));
+    }
     if (!store_withdraw(path_join(folder, name))) {
         Problem *problem = problem_new(
             "not-fetched", "fetch did not install %s, and nothing else is ever removed", name);

@@ -3,13 +3,13 @@
  * "question" about what a build would get, or the directory of a build that is about to start.
  */
 #include "shim/base/path.h"
+#include "shim/build/build.h"
 #include "shim/call/announce.h"
 #include "shim/cli/cli.h"
+#include "shim/context/decision.h"
 #include "shim/context/environment.h"
 #include "shim/context/variables.h"
-#include "shim/cuda_root/kept.h"
 #include "shim/cuda_root/view.h"
-#include "shim/system/build.h"
 
 #include <stdio.h>
 
@@ -65,7 +65,7 @@ int command_hook(const Invocation *invocation)
     /* A JIT build that a setup.py starts is part of that one. */
     const char *root = build_is_starting() ? path_absolute(".") : occasion;
     if (!problem && !is_import)
-        kept_retire((Kept){root, .release = context.selection.toolkit->version});
+        decision_outdate(&context, root, true);
     announce_notes(&context.settings, is_setup);
     return answer(variables_changed());
 }

@@ -7,6 +7,7 @@
 #include "shim/base/quote.h"
 #include "shim/call/announce.h"
 #include "shim/cli/request.h"
+#include "shim/context/decision.h"
 #include "shim/context/objections.h"
 
 /* What would be selected if nothing were pinned. */
@@ -40,6 +41,8 @@ static void warn_of_consequences(Request request, const char *path)
                         torch_needs(torch));
         note_problem(problem_fix(mismatch, "nvcc-shim pin --file %s torch", shell_word(path)));
     }
+    if (!problem && context.selection.toolkit)
+        decision_outdate(&context, path_absolute("."), false);
     problem = problem ? problem : move_own_door(request);
     if (problem)
         note_problem(problem);

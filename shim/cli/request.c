@@ -5,7 +5,6 @@
 #include "shim/call/announce.h"
 #include "shim/context/variables.h"
 #include "shim/cuda_root/door.h"
-#include "shim/cuda_root/kept.h"
 #include "shim/pytorch/python.h"
 
 void pin_for_now(const char *value)
@@ -40,8 +39,6 @@ Problem *move_own_door(Request request)
     if (!door || problem || !context.selection.toolkit)
         return problem;
     problem = door_show(door, context.selection.toolkit, context_lender(&context));
-    if (!problem)
-        kept_retire((Kept){path_absolute("."), .release = context.selection.toolkit->version});
     announce_notes(&context.settings, true);
     return problem;
 }

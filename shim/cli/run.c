@@ -3,16 +3,15 @@
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
 #include "shim/base/self.h"
+#include "shim/build/build.h"
 #include "shim/call/announce.h"
-#include "shim/call/told.h"
+#include "shim/call/join.h"
 #include "shim/cli/build_line.h"
 #include "shim/cli/request.h"
 #include "shim/context/configured.h"
 #include "shim/context/variables.h"
-#include "shim/cuda_root/kept.h"
 #include "shim/cuda_root/view.h"
 #include "shim/pytorch/installer.h"
-#include "shim/system/build.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -64,29 +63,44 @@ static Strings prepare_run(const Invocation *invocation)
     request.python = request.python ? request.python : installer_python(command);
     request.named = line.named;
     request.reads_variables = !same(path_name(command.at[0]), "nvcc");
+    bool is_runner = matches_any(path_name(command.at[0]), "make gmake ninja cmake");
+    request.directory = is_runner ? line.folder : NULL;
     request.is_for_extension = invocation->options[CLI_FETCH];
     request.download = invocation->options[CLI_FETCH] ? DOWNLOAD_NOW : DOWNLOAD_OFFER;
     Context context;
     Environment environment;
     if (!set_up(&context, &environment, request, invocation))
         return line.words;
-    told_begin_run();
     Strings words = build_line_pointed(&line, &context, &environment);
     note(NOTICE, "%s", environment_text(&context, &environment));
-    kept_retire((Kept){line.folder, .release = context.selection.toolkit->version});
+    /* nvcc itself may be asked no more than its version, and settles its own conflicts. */
+    if (request.reads_variables)
+        run_join_build(&context, line.folder, is_runner);
     check_cmake_cache(&line, &context, environment.view);
     announce_notes(&context.settings, true);
     return words;
 }
 
+/* For a fix that starts the build again. */
+static const char *own_options(const Invocation *invocation)
+{
+    Strings words = {0};
+    for (CliOptionId id = 0; id < CLI_OPTIONS; id++)
+        if (invocation->options[id])
+            strings_extend(&words, STRINGS(CONCAT("--", cli_options[id].name),
+                                           cli_options[id].value ? invocation->options[id] : NULL));
+    return shell_line(words);
+}
+
 /* It waits for the build, to print what the build's own stderr could not show. */
 int command_run(const Invocation *invocation)
 {
-    build_command_is(invocation->operands);
+    build_begin(invocation->operands, own_options(invocation));
     variables_restore(key_variable(&keys[KEY_CUDA]));
     Child child = {.words = prepare_run(invocation)};
     Outcome outcome = child_run(&child);
-    fputs(join(told_end_run(), ""), stderr);
+    run_leave_build();
+    fputs(join(build_end(), ""), stderr);
     if (!outcome.error)
         exit_like(&outcome);
     problem_print(problem_fix(
@@ -120,7 +134,6 @@ int command_env(const Invocation *invocation)
     if (!set_up(&context, &environment, request, invocation))
         return 0;
     note(NOTICE, "%s", environment_text(&context, &environment));
-    kept_retire((Kept){path_absolute("."), .release = context.selection.toolkit->version});
     announce_notes(&context.settings, true);
     Strings changes = variables_changed();
     EACH (entry, changes) {

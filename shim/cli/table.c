@@ -72,8 +72,7 @@ const CliCommand cli_commands[] = {
      "[COMMAND | settings | cures]", 0, 1, "", "The manual pages are nvcc-shim(1) and nvccrc(5).",
      "nvcc-shim help fetch\n"
      "nvcc-shim help settings"},
-    /* For the import hook and for ccache. */
+    /* For the import hook. */
     {"hook", command_hook, NULL, "TORCH_FOLDER", 1, 1, ""},
-    {"fingerprint", command_fingerprint, NULL, "COMPILER", 1, 1, ""},
     {0},
 };

@@ -1,10 +1,12 @@
 #include "shim/context/cache.h"
 
 #include "shim/base/path.h"
-#include "shim/base/self.h"
+#include "shim/build/running.h"
 #include "shim/system/process.h"
+#include "shim/toolkit/toolkit.h"
 
-#define CHECK_COMMAND " fingerprint %compiler%"
+#include <stdlib.h>
+
 #define SCCACHE_VARIABLE "SCCACHE_C_CUSTOM_CACHE_BUSTER"
 #define SCCACHE_MARK "+nvcc-shim-"
 
@@ -30,47 +32,44 @@ Strings launcher_variables(void)
     return variables;
 }
 
-const char *cache_check_variable(void)
+Problem *ccache_move_behind(Strings arguments, const char **ccache)
 {
-    /* ccache splits the command at spaces and knows no quotes. */
-    const char *program = own_program("nvcc-shim");
-    if (!program || strpbrk(program, " \t\n;"))
-        program = "nvcc-shim";
-    return CONCAT("CCACHE_COMPILERCHECK=", program, CHECK_COMMAND);
+    /* ccache sets this for its children, and for the program that it becomes. */
+    *ccache = NULL;
+    if (!variable("CCACHE_DISABLE") || variable(VISITED_VARIABLE))
+        return NULL;
+    if ((*ccache = running_fact(process_own_id(), FACT_CCACHE))) {
+        unsetenv("CCACHE_DISABLE");
+        return NULL;
+    }
+    const Process *parent = process_ancestors().at;
+    const char *program = parent->pid ? process_link(parent, "exe") : NULL;
+    if (!program || !same(path_name(program), "ccache"))
+        return NULL;
+    if (strings_have(arguments, "-E")) {
+        running_add(process_id(parent), FACT_CCACHE, STRINGS(program));
+        exit(1);
+    }
+    if (!strings_have(arguments, "-c") && !strings_have(arguments, "-dc"))
+        return NULL;
+    Problem *problem =
+        problem_new("cache-in-front", "ccache is in its depend mode, in which it would give this "
+                                      "object to builds with another toolkit too");
+    return problem_fix(problem, "export CCACHE_NODEPEND=1");
 }
 
-const char *sccache_check_variable(const char *fingerprint)
+Strings cache_variables(const char *fingerprint)
 {
     const char *own = variable(SCCACHE_VARIABLE) ? variable(SCCACHE_VARIABLE) : "";
-    const char *earlier = strstr(own, SCCACHE_MARK);
-    return format(SCCACHE_VARIABLE "=%s" SCCACHE_MARK "%s",
-                  earlier ? slice(own, (size_t)(earlier - own)) : own, fingerprint);
-}
-
-bool cache_check_is_set(void)
-{
-    return after_marker(variable("CCACHE_COMPILERCHECK"), CHECK_COMMAND);
-}
-
-static const char *parent_name(void)
-{
-    Processes ancestors = process_ancestors();
-    return ancestors.count ? ancestors.at->name : "";
+    own = slice(own, strstr(own, SCCACHE_MARK) ? (size_t)(strstr(own, SCCACHE_MARK) - own)
+                                               : strlen(own));
+    return STRINGS("CCACHE_NODEPEND=1",
+                   format(SCCACHE_VARIABLE "=%s" SCCACHE_MARK "%s", own, fingerprint));
 }
 
 bool sccache_hashes_output(Strings arguments)
 {
     return arguments.count >= 2 && same(arguments.at[arguments.count - 2], "-E") &&
            same(arguments.at[arguments.count - 1], "-Xcompiler=-P") &&
-           same(parent_name(), "sccache");
-}
-
-const char *unchecked_cache_in_front(void)
-{
-    const char *parent = parent_name();
-    if (same(parent, "sccache"))
-        return after_marker(variable(SCCACHE_VARIABLE), SCCACHE_MARK) ? NULL : parent;
-    /* Through its directory of links, ccache runs under the compiler's name. */
-    bool is_ccache = variable("CCACHE_DISABLE") && (same(parent, "ccache") || same(parent, "nvcc"));
-    return is_ccache && !cache_check_is_set() ? "ccache" : NULL;
+           same(process_ancestors().at->name, "sccache");
 }

@@ -9,12 +9,15 @@ Problem *launcher_find(const Settings *settings, const char **program);
  */
 Strings launcher_variables(void);
 
-/* The setting that makes ccache ask the shim what it would do, as NAME=value. */
-const char *cache_check_variable(void);
-/* The same for sccache, which can only be given the answer. Keeps what the user had there. */
-const char *sccache_check_variable(const char *fingerprint);
-bool cache_check_is_set(void);
+/*
+ * A ccache in front cannot see the decision, and on a hit the shim would never run. So when ccache
+ * asks for the preprocessed source, this exits with a failure. ccache then stores nothing and
+ * becomes the shim, and in that call `*ccache` is the program, to be run behind the shim. Else it
+ * is NULL.
+ */
+Problem *ccache_move_behind(Strings arguments, const char **ccache);
+
+/* As NAME=value: what a whole build sets for caches in front. Keeps what the user had there. */
+Strings cache_variables(const char *fingerprint);
 /* Whether this call is the preprocessing from which an sccache in front makes its key. */
 bool sccache_hashes_output(Strings arguments);
-/* The name of a cache that ran this call without that check, or NULL. */
-const char *unchecked_cache_in_front(void);

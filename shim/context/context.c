@@ -3,13 +3,16 @@
 #include "shim/base/child.h"
 #include "shim/base/path.h"
 #include "shim/base/self.h"
+#include "shim/build/build.h"
+#include "shim/build/record.h"
 #include "shim/context/objections.h"
 #include "shim/cuda_root/door.h"
+#include "shim/cuda_root/door_users.h"
 #include "shim/cuda_root/view.h"
 #include "shim/pytorch/installer.h"
-#include "shim/system/build.h"
 #include "shim/toolkit/layout.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 const char *context_root_on_path(void)
@@ -77,6 +80,35 @@ bool context_download(const Context *context, Version release, int gcc)
     return outcome.succeeded;
 }
 
+/* After `make clean` too, but not for another project that has since taken the directory. */
+static bool is_of_this_project(const Record *record)
+{
+    struct stat status;
+    Strings plans = split("GNUmakefile makefile Makefile build.ninja", " ");
+    EACH (plan, plans)
+        if (stat(path_join(record->root, *plan), &status) == 0 &&
+            time_of(status.st_ctim) <= strtoll(record->started, NULL, 10))
+            return true;
+    return record_files(record, LISTED_OBJECT).count;
+}
+
+/* Where one file of a Makefile has used PyTorch, the others need that PyTorch's toolkit too. */
+static Torch *torch_of_record(Request request)
+{
+    const Build *build = build_of_call();
+    const char *root =
+        request.command && (build->runner || *build->line) ? build->root : request.directory;
+    const Record *latest = NULL;
+    Records records = root ? records_load() : (Records){0};
+    EACH (record, records)
+        if (same((*record)->root, root) && *(*record)->decision.torch &&
+            (!latest || strverscmp((*record)->started, latest->started) > 0))
+            latest = *record;
+    return latest && is_of_this_project(latest) ? torch_at(latest->decision.torch, TORCH_NEARBY,
+                                                           "another file of this build uses it")
+                                                : NULL;
+}
+
 static const Torch *find_torch(Request request)
 {
     Torch *torch = NULL;
@@ -85,6 +117,10 @@ static const Torch *find_torch(Request request)
     if (request.python)
         torch = torch_of_python(request.python, TORCH_BUILDING);
     torch = torch ? torch : torch_of_build(request.command);
+    if (!torch || (torch->role == TORCH_NEARBY && !torch->cuda.major)) {
+        Torch *recorded = torch_of_record(request);
+        torch = recorded ? recorded : torch;
+    }
     if (torch && request.is_for_extension && torch->role == TORCH_NEARBY)
         torch->role = TORCH_BUILDING;
     return torch;
@@ -143,14 +179,14 @@ static Problem *check_isolation(const Context *context, Request request, Problem
 
 static Problem *decide(Context *context, Request request)
 {
-    *context = (Context){.download = request.download};
+    *context = (Context){.starts_build = request.starts_build, .download = request.download};
     if (request.root && is_door(request.root))
         context->door = request.root;
     else if (request.root && view_nvcc(request.root))
         context->view = request.root;
     context->came_by_view = context->view;
     context->torch = find_torch(request);
-    Problem *problem = settings_load(&context->settings, process_start_folders());
+    Problem *problem = settings_load(&context->settings, process_start_folders(working_folder()));
     if (problem)
         return problem;
     if (context_is_disabled(context)) {
@@ -162,6 +198,9 @@ static Problem *decide(Context *context, Request request)
         context->settings.chosen[KEY_CUDA] = NULL;
     if (request.command)
         context->folders = cuda_folders_named(request.command, context->door);
+    if (request.command && context->door && !context->folders.count &&
+        door_is_makes_root(context->door))
+        PUSH(context->folders, cuda_folder_of_door(context->door));
 
     SelectionInput input = {&context->settings,      context->torch,
                             context->door,           context->view,

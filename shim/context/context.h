@@ -22,6 +22,7 @@ typedef struct {
     bool reads_variables;     /* as a build system does, and nvcc does not */
     bool is_for_extension;    /* so a PyTorch that is merely installed here counts as building */
     bool ignores_pin;
+    const char *directory; /* in which a make or a ninja is about to build */
     Consent download;
 } Request;
 
@@ -31,7 +32,7 @@ typedef struct {
     Selection selection;
     const char *door; /* that the call came through, or NULL */
     const char *view; /* that it came through or must go through, or NULL */
-    bool came_by_view;
+    bool came_by_view, starts_build;
     CudaFolders folders; /* that its command names */
     Consent download;
 } Context;

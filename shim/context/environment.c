@@ -155,7 +155,7 @@ Problem *environment_apply(const Context *context, Environment *environment)
     jobs_apply(context);
     if ((problem = compilers_apply(context, view)))
         return problem;
-    variables_put(STRINGS(cache_check_variable(), sccache_check_variable(fingerprint(context))));
+    variables_put(cache_variables(fingerprint(context)));
     return NULL;
 }
 

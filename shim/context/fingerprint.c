@@ -1,6 +1,7 @@
 #include "shim/context/fingerprint.h"
 
 #include "shim/base/self.h"
+#include "shim/context/decision.h"
 #include "shim/host/policy.h"
 #include "shim/system/gpu.h"
 
@@ -23,15 +24,8 @@ const char *fingerprint(const Context *context)
 {
     const Settings *settings = &context->settings;
     const Toolkit *toolkit = context->selection.toolkit;
-    Strings parts = STRINGS(own_identity(), toolkit->stamp);
-    for (KeyId key = 0; key < KEY_COUNT; key++)
-        if (!key_repeats(&keys[key]) && key != KEY_VERBOSE && key != KEY_LOG)
-            PUSH(parts, settings_value(settings, key));
-    SettingList lists[] = {settings->add, settings->remove, settings->cxx_add,
-                           settings->cxx_remove};
-    for (size_t i = 0; i < LENGTH(lists); i++)
-        EACH (setting, lists[i])
-            strings_extend(&parts, STRINGS(setting->key->name, digest(setting->words)));
+    Strings parts = STRINGS(own_identity(), toolkit->stamp, settings_digest(settings, DRIVER_NVCC),
+                            settings_value(settings, KEY_CURES));
     const char *names[] = {source_variables[FROM_PREPEND], source_variables[FROM_APPEND],
                            "NVCC_CCBIN", "TORCH_CUDA_ARCH_LIST"};
     for (size_t i = 0; i < LENGTH(names); i++)

@@ -2,8 +2,8 @@
 
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
+#include "shim/build/build.h"
 #include "shim/cuda_root/view.h"
-#include "shim/system/build.h"
 
 const char *torch_needs(const Torch *torch)
 {
@@ -56,21 +56,26 @@ Problem *against_torch(const Torch *torch, const Toolkit *toolkit, const char *r
                        build_under_run(CONCAT("--fetch --cuda ", version_text(better))));
 }
 
-Problem *against_configured(Configured configured, const Toolkit *toolkit, const char *reason)
+Problem *set_up_again(Problem *problem, Configured configured)
 {
     const char *folder = shell_word(configured.folder);
-    Problem *problem =
-        problem_new("configured", "%s was set up for CUDA %s, but this compile would use %s",
-                    configured.folder, version_text(configured.release), toolkit_title(toolkit));
-    problem_detail(problem, "why", "%s", reason);
-    problem_detail(problem, "or", "keep to the old toolkit: export NVCC_SHIM_CUDA=%s",
-                   version_text(configured.release));
     if (!configured_nvcc(configured.folder))
         return problem_fix(problem, "meson setup --wipe %s", folder);
     problem_detail(problem, "then", "set it up again with cmake");
     return problem_fix(problem,
                        "cmake --build %s --target clean && rm -r %s/CMakeCache.txt %s/CMakeFiles",
                        folder, folder, folder);
+}
+
+Problem *against_configured(Configured configured, const Toolkit *toolkit, const char *reason)
+{
+    Problem *problem =
+        problem_new("configured", "%s was set up for CUDA %s, but this compile would use %s",
+                    configured.folder, version_text(configured.release), toolkit_title(toolkit));
+    problem_detail(problem, "why", "%s", reason);
+    problem_detail(problem, "or", "keep to the old toolkit: export NVCC_SHIM_CUDA=%s",
+                   version_text(configured.release));
+    return set_up_again(problem, configured);
 }
 
 Problem *view_outlived(const char *view, const Toolkit *toolkit)
@@ -87,7 +92,6 @@ Problem *view_outlived(const char *view, const Toolkit *toolkit)
                               version_text(made_for), toolkit_title(toolkit));
     if (!problem)
         return NULL;
-    problem_detail(problem, "also", "a CMake or Meson directory must be set up anew");
     return problem_fix(problem, "%s",
                        build_command().count ? build_under_run("") : "eval \"$(nvcc-shim env)\"");
 }

@@ -18,3 +18,5 @@ Problem *view_outlived(const char *view, const Toolkit *toolkit);
  * Names both PyTorch installs of an isolated build in `problem`, or in a new one when that is NULL.
  */
 Problem *isolated_from(const Torch *outer, const Torch *torch, Problem *problem);
+/* Gives the problem the fix for a CMake or Meson directory. */
+Problem *set_up_again(Problem *problem, Configured configured);

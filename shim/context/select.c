@@ -2,11 +2,12 @@
 
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
+#include "shim/build/build.h"
+#include "shim/build/running.h"
 #include "shim/context/objections.h"
 #include "shim/cuda_root/door.h"
-#include "shim/cuda_root/hold.h"
+#include "shim/cuda_root/door_users.h"
 #include "shim/cuda_root/view.h"
-#include "shim/system/build.h"
 
 #include <stdint.h>
 
@@ -198,7 +199,15 @@ static Problem *by_preference(const SelectionInput *input, Selection *selection)
     Problem *problem = wants_cuda(input->torch) ? by_torch(input, selection) : NULL;
     if (problem)
         note(DECISION, "%s; nothing shows that this call is for it", problem->what);
-    return selection->toolkit ? NULL : by_default(input, selection);
+    problem = selection->toolkit ? NULL : by_default(input, selection);
+    const Build *build = build_of_call();
+    const char *first =
+        input->command && !build->is_loose ? running_fact(build->id, FACT_TOOLKIT) : NULL;
+    if (!problem && first && selection->toolkit && !same(first, selection->toolkit->nvcc) &&
+        !toolkit_open(first)->defect)
+        *selection =
+            selected(toolkit_open(first), BY_PREFERENCE, "the build's first compile used it");
+    return problem;
 }
 
 /* The command's own choice outranks a preference. */
@@ -229,7 +238,7 @@ static void follow_evidence(const SelectionInput *input, Configured configured,
 static const char *decided_view(const SelectionInput *input)
 {
     if (input->door)
-        return !input->starts_build && !build_of_call()->is_loose && hold_is_ours(input->door)
+        return !input->starts_build && !build_of_call()->is_loose && door_is_held(input->door)
                    ? door_view(input->door)
                    : NULL;
     if (!input->view || !input->starts_build)
@@ -287,6 +296,10 @@ Problem *select_toolkit(const SelectionInput *input, Selection *selection)
     *selection = (Selection){0};
     Problem *problem = choose(input, selection);
     Configured configured = configured_for(input->command);
+    /* Such a directory names its view for good, so starting the build again would not help. */
+    if (problem && configured.folder &&
+        matches_any(problem->id, "pin-against-view toolkit-changed"))
+        return set_up_again(problem, configured);
     if (!problem && selection->by <= BY_PREFERENCE)
         follow_evidence(input, configured, selection);
     if (problem || !selection->toolkit)

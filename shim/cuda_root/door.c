@@ -4,10 +4,9 @@
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
 #include "shim/base/self.h"
-#include "shim/cuda_root/hold.h"
-#include "shim/cuda_root/kept.h"
+#include "shim/build/build.h"
+#include "shim/cuda_root/door_users.h"
 #include "shim/cuda_root/view.h"
-#include "shim/system/build.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -71,7 +70,7 @@ Problem *door_check(const char *door, const Toolkit *toolkit)
         problem, "why",
         "only a setup.py that asks for nvcc's version moves that directory; a JIT build or "
         "a Makefile does not");
-    if (build_of_call()->python && !build_of_call()->is_loose)
+    if ((build_of_call()->python && !build_of_call()->is_loose) || door_other_user(door))
         return past_the_door(problem, toolkit);
     problem_detail(
         problem, "or",
@@ -87,6 +86,25 @@ static Problem *read_only(const char *door, const Toolkit *toolkit, int error)
         toolkit);
 }
 
+static bool is_carried(const char *library)
+{
+    const char *target = path_link(library);
+    return target && *target == '/' && view_nvcc(path_prefix(target));
+}
+
+/* A program that g++ linked may have a run-time path into the door, and needs its own major. */
+static void carry_libraries(const char *from, const char *to)
+{
+    Strings libraries = path_expand(from, "lib64/lib*.so.*");
+    EACH (library, libraries) {
+        const char *name = path_name(*library), *link = CONCAT(to, "/lib64/", name);
+        const char *target = is_carried(*library) ? path_link(*library) : *library;
+        if (only_holds(after_marker(name, ".so."), DIGITS) && !path_within(target, to) &&
+            (!path_exists(link) || is_carried(link)))
+            link_write(link, target);
+    }
+}
+
 /* Within one release only the borrowed libraries differ, and whoever is there may keep them. */
 static Problem *move(const char *door, const Toolkit *toolkit, const char *site)
 {
@@ -95,7 +113,7 @@ static Problem *move(const char *door, const Toolkit *toolkit, const char *site)
     Problem *problem = view_prepare(toolkit, site, &view);
     if (problem || same(door_view(door), view))
         return is_same_release ? NULL : problem;
-    const char *holder = door_view(door) ? hold_of_another(door) : NULL;
+    const char *holder = door_view(door) ? door_other_user(door) : NULL;
     if (holder && !is_same_release) {
         problem = problem_new("door", "this build needs CUDA %s, but another build holds %s on %s",
                               version_text(toolkit->version), door, shown_title(door));
@@ -106,11 +124,12 @@ static Problem *move(const char *door, const Toolkit *toolkit, const char *site)
         return NULL;
     if (!is_same_release)
         view_touch(view);
+    if (door_view(door))
+        carry_libraries(door_view(door), view);
     if (!link_write(path_join(door, "view"), view))
         return is_same_release ? NULL : read_only(door, toolkit, errno);
     if (!is_same_release) {
-        kept_retire((Kept){.door = door, .release = toolkit->version});
-        hold_record_move(door);
+        door_has_moved(door, version_text(toolkit->version));
         note(NOTICE, "%s now shows CUDA %s", door, toolkit_title(toolkit));
     }
     return NULL;
@@ -123,7 +142,7 @@ Problem *door_show(const char *door, const Toolkit *toolkit, const char *site)
         return shows_release(door, toolkit) ? NULL : read_only(door, toolkit, error);
     Problem *problem = move(door, toolkit, site);
     if (!problem && build_is_starting())
-        hold_take(door);
+        door_hold(door);
     close(lock);
     return problem;
 }
@@ -135,22 +154,21 @@ static Problem *disturbed(const char *door, const Toolkit *toolkit)
         door);
     if (!build_of_call()->is_loose)
         return past_the_door(problem, toolkit);
-    return problem_fix(problem,
-                       "start the script anew; under nvcc-shim run, nothing can move its toolkit");
+    return problem_fix(problem, "%s", build_again());
 }
 
 Problem *door_enter(const char *door, const Toolkit *toolkit, const char *site)
 {
     int lock = lock_file(path_join(door, "door.lock"), true);
     Problem *problem = door_check(door, toolkit);
-    if (!problem && hold_was_disturbed(door))
+    if (!problem && door_moved_under_build(door))
         problem = disturbed(door, toolkit);
     if (lock < 0)
         return problem;
     if (!problem && site && !same(view_lender(door_view(door)), site))
         problem = move(door, toolkit, site);
     if (!problem)
-        hold_take(door);
+        door_hold(door);
     close(lock);
     return problem;
 }

@@ -49,6 +49,13 @@ CudaFolder cuda_folder_at(const char *path, bool is_library)
                         .is_library = is_library};
 }
 
+CudaFolder cuda_folder_of_door(const char *door)
+{
+    const char *view = door_view(door);
+    return (CudaFolder){
+        .path = door, view ? view_release(view) : (Version){0}, door, .is_door = true};
+}
+
 static CudaFolder folder_of(Flag flag, bool links, const char *door)
 {
     OptionKind kind = flag.option->kind;
@@ -61,12 +68,10 @@ static CudaFolder folder_of(Flag flag, bool links, const char *door)
     path = replace_all(is_runtime ? path_parent(path) : path, "\"", "");
     if (!door || !door_is_named(door, path))
         return cuda_folder_at(path, is_library);
-    const char *view = door_view(door);
-    return (CudaFolder){.path = path,
-                        .version = view ? view_release(view) : (Version){0},
-                        .root = door,
-                        .is_door = true,
-                        .is_library = is_library};
+    CudaFolder folder = cuda_folder_of_door(door);
+    folder.path = path;
+    folder.is_library = is_library;
+    return folder;
 }
 
 CudaFolders cuda_folders_named(const Command *command, const char *door)

@@ -19,3 +19,4 @@ typedef VECTOR(CudaFolder) CudaFolders;
 CudaFolders cuda_folders_named(const Command *command, const char *door);
 /* `path` is NULL when it is none. */
 CudaFolder cuda_folder_at(const char *path, bool is_library);
+CudaFolder cuda_folder_of_door(const char *door);

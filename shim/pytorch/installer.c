@@ -1,8 +1,8 @@
 #include "shim/pytorch/installer.h"
 
 #include "shim/base/path.h"
+#include "shim/build/build.h"
 #include "shim/pytorch/python.h"
-#include "shim/system/build.h"
 
 /* Where a command stands: here, or in a process above. */
 typedef struct {

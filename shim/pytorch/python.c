@@ -2,7 +2,7 @@
 
 #include "shim/base/file.h"
 #include "shim/base/path.h"
-#include "shim/system/build.h"
+#include "shim/build/build.h"
 
 const char *python_at(const char *path)
 {

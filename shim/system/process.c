@@ -4,6 +4,7 @@
 #include "shim/base/path.h"
 
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -110,6 +111,28 @@ Life process_life(const char *id)
                : LIFE_ENDED;
 }
 
+static Time read_clock(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return time_of(now);
+}
+
+Time time_of(struct timespec time)
+{
+    return time.tv_sec * SECOND + time.tv_nsec;
+}
+
+Time time_now(void)
+{
+    return read_clock(CLOCK_REALTIME);
+}
+
+Time process_start_time(const Process *process)
+{
+    return time_now() - read_clock(CLOCK_BOOTTIME) + strtoll(process->started, NULL, 10) * TICK;
+}
+
 Processes process_all(void)
 {
     Processes all = {0};
@@ -151,9 +174,9 @@ Processes process_ancestors(void)
     return ancestors;
 }
 
-Strings process_start_folders(void)
+Strings process_start_folders(const char *first)
 {
-    Strings folders = STRINGS(working_folder());
+    Strings folders = STRINGS(first);
     Processes ancestors = process_ancestors();
     EACH (process, ancestors) {
         const char *folder =

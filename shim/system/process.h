@@ -4,6 +4,7 @@
 #include "shim/base/text.h"
 
 #include <sys/types.h>
+#include <time.h>
 
 typedef struct {
     pid_t pid;
@@ -19,9 +20,9 @@ typedef VECTOR(Process) Processes;
 Processes process_ancestors(void);
 /* Every other process on this machine; `is_python` and `is_uv` are not set. */
 Processes process_all(void);
-/* Where to look for a .nvccrc: this working directory, then that of each Python, pip or uv above.
+/* Where to look for a .nvccrc: `first`, then that of each Python, pip or uv above.
  */
-Strings process_start_folders(void);
+Strings process_start_folders(const char *first);
 
 /* Each is NULL, or empty, when it cannot be read. */
 const char *process_link(const Process *process, const char *name);
@@ -40,3 +41,13 @@ const char *process_own_id(void);
 /* That of a process on another host is unknown. */
 typedef enum { LIFE_ENDED, LIFE_RUNNING, LIFE_UNKNOWN } Life;
 Life process_life(const char *id);
+
+/* In nanoseconds, by the clock that dates files. */
+typedef long long Time;
+#define SECOND 1000000000LL
+#define TICK (SECOND / 100)
+
+Time time_of(struct timespec time);
+Time time_now(void);
+/* Up to a TICK before it started, which is all that the kernel tells. */
+Time process_start_time(const Process *process);

@@ -47,8 +47,9 @@ def test_a_jit_build_holds_the_door_until_its_ninja_ends(machine, roots, first):
     venv = machine.venv(cuda="12.6")
     machine.shim("door", "--cuda", "12.6")
     flags = f"{torch_include(venv)} -isystem {machine.door}/include"
-    step = f"nvcc {flags} -c a.cu; " if first == "nvcc" else ""
-    code = as_ninja(machine, f"rule link\nflags = {flags * (first == 'g++')}\n", step + WAIT)
+    slow = script(machine.root / "slow/g++", WAIT)
+    step = f"nvcc {flags} -c a.cu; {WAIT}" if first == "nvcc" else f"{slow} {flags} -c a.cpp"
+    code = as_ninja(machine, "", step)
     notebook = paused(
         machine, venv / "bin/python", "-c", f"{code}; print('idle', flush=True); input()"
     )
@@ -153,14 +154,17 @@ def test_when_make_has_already_looked_the_call_is_refused_once(machine, roots, m
 
 
 def test_a_kept_module_of_setuptools_is_marked_out_of_date(machine, roots):
-    module = write(machine.work / "build/lib.linux/pkg/_C.so", "")
+    module = machine.work / "build/lib.linux/pkg/_C.so"
+    prebuilt = write(module.with_name("libvendor.so"), "")
     (machine.work / "build/temp.linux").mkdir()
     probe = "import subprocess, sys; subprocess.check_call(['nvcc', *sys.argv[1:]])"
     setup = [machine.venv() / "bin/python", write(machine.work / "setup.py", probe)]
-    machine.shim("run", "--cuda=12.6", *setup, "-c", "a.cu", "-o", "build/temp.linux/a.o")
+    words = ["-DTORCH_EXTENSION_NAME=_C", "-c", "a.cu", "-o", "build/temp.linux/a.o"]
+    link = f"sleep 0.02; touch {module} {prebuilt}"
+    machine.shim("run", "--cuda=12.6", *setup, *words, FAKE_NVCC=link)
     for release, is_stale in [("12.6", False), ("12.9", True)]:
         machine.sh(f"cd; nvcc-shim run --cuda={release} sh -c 'cd ../work; {setup[0]} setup.py -V'")
-        assert (module.stat().st_mtime == 1) == is_stale
+        assert (module.stat().st_mtime == 1) == is_stale and prebuilt.stat().st_mtime > 1
 
 
 def test_a_toolkit_replaced_in_place(machine, roots):
@@ -196,8 +200,10 @@ def test_while_pytorch_builds_a_hard_coded_folder_becomes_the_builds(
     flags = f"{flag.format(roots['13.0'])} {torch_include(venv)} -I$CUDA_HOME/include a.cpp"
     result = machine.shim("run", "--", "sh", "-c", f"echo $CUDA_HOME; {driver} {flags}")
     view, received = result.stdout.splitlines()
-    is_a_list_to_gcc = "," in flag and driver != "nvcc"
-    assert is_a_list_to_gcc or (place.format(view) in received.split() and "13.0" not in received)
+    if "," in flag and driver != "nvcc":  # one directory to gcc, and no toolkit's
+        assert flag.format(roots["13.0"]) in received
+    else:
+        assert place.format(view) in received.split() and "13.0" not in received
 
 
 @pytest.mark.parametrize("prefix", ["conda", "envs/torch"])

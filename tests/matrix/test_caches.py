@@ -120,9 +120,24 @@ def test_a_folder_of_links_on_both_sides_and_a_launcher_do_not_loop(real):
     follows_the_settings(real, f'eval "$(nvcc-shim env)"; PATH={links}:$PATH {COMPILE}')
 
 
-def test_in_front_by_path_alone_the_first_miss_warns(real):
-    said = real.sh(f"ccache {COMPILE}").stderr
-    assert "stale objects" in said and "nvcc-shim run" in said
+def release_of(real):
+    real.run("nvcc", "hello.o", "-o", "hello")
+    return real.run("./hello").stdout.split()[0]
+
+
+def test_in_front_by_path_alone_a_new_pin_is_never_stale(real):
+    real.install("12.6")
+    for pin, number, is_hit in [("12.6", "12060", 0), ("13.0", "13000", 0), ("12.6", "12060", 1)]:
+        real.rc(f"cuda = {pin}")
+        real.sh("ccache nvcc -arch=sm_80 -c hello.cu -o hello.o")
+        assert (release_of(real), hits(real)) == (number, is_hit)
+
+
+def test_in_front_the_depend_mode_is_refused_with_a_fix(real):
+    compile_it = "ccache nvcc -arch=sm_80 -MD -MF hello.d -c hello.cu -o hello.o"
+    fix = real.sh(compile_it, status=1, CCACHE_DEPEND=1).stderr.split("fix:")[1].splitlines()[0]
+    real.sh(f"{fix}; {compile_it}", CCACHE_DEPEND=1)
+    assert "sm_80" in images(real.work / "hello.o")
 
 
 def test_a_second_pip_install_hits_although_it_builds_in_a_new_folder(real):

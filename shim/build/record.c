@@ -1,0 +1,176 @@
+#include "shim/build/record.h"
+
+#include "shim/base/file.h"
+#include "shim/base/path.h"
+#include "shim/base/state.h"
+#include "shim/system/process.h"
+
+#include <stddef.h>
+#include <unistd.h>
+
+/*
+ * A record is a directory. HEADER holds its fields, and each kind of file has a directory of links,
+ * named for the file and reading "STAMP\nPATH". So a compile costs the same however many there are.
+ */
+#define HEADER "record"
+static const char *const kinds[LISTED_KINDS] = {"objects", "products", "outdated",
+                                                "unseen",  "writing",  "modules"};
+
+static Strings fields_of(const Record *record, size_t size)
+{
+    return (Strings){(const char **)record, size / sizeof(char *)};
+}
+
+Record record_of(const char *directory, const char *root, Decision decision)
+{
+    Record record = {directory, root, root, .decision = decision};
+    Strings fields = fields_of(&record, sizeof record);
+    EACH (field, fields)
+        *field = *field ? *field : "";
+    return record;
+}
+
+static const char *place_of(const Record *record, const char *name)
+{
+    return state_path(
+        CONCAT(RECORDS "/", digest(fields_of(record, offsetof(Record, owner))), ".record/", name));
+}
+
+static Record *read_header(const char *path)
+{
+    File file;
+    Strings fields =
+        path && file_read(path, MIB, &file) ? cache_decode(file.text, file.size) : (Strings){0};
+    return fields.count == sizeof(Record) / sizeof(char *) ? (Record *)fields.at : NULL;
+}
+
+Records records_load(void)
+{
+    Records records = {0};
+    Strings headers =
+        state_path(RECORDS) ? path_expand(state_path(RECORDS), "*.record/" HEADER) : (Strings){0};
+    EACH (header, headers) {
+        Record *record = read_header(*header);
+        if (record)
+            PUSH(records, record);
+    }
+    return records;
+}
+
+Record *record_stored(const Record *record)
+{
+    return read_header(place_of(record, HEADER));
+}
+
+/* Most of pip's directories are gone after one build. */
+static void sweep(void)
+{
+    Records records = records_load();
+    EACH (record, records)
+        if (!is_folder((*record)->directory) &&
+            !(*(*record)->is_tree && path_within((*record)->directory, (*record)->root) &&
+              is_folder((*record)->root)))
+            remove_tree(place_of(*record, ""));
+}
+
+void record_store(const Record *record)
+{
+    const char *path = place_of(record, HEADER);
+    Text text = cache_encode(fields_of(record, sizeof *record));
+    if (path && !path_exists(path))
+        sweep();
+    if (path)
+        file_write(path, text.at, text.count, 0600);
+}
+
+void record_prune(const Record *record)
+{
+    bool is_needed = *record->watched_since;
+    for (Listed kind = 0; kind < LISTED_MODULE; kind++)
+        is_needed |= record_files(record, kind).count > 0;
+    if (!is_needed)
+        remove_tree(place_of(record, ""));
+}
+
+static const char *entry_of(const Record *record, Listed kind, const char *path)
+{
+    return place_of(record, path_join(kinds[kind], digest(STRINGS(path))));
+}
+
+void record_unlist(const Record *record, Listed kind, const char *path)
+{
+    if (entry_of(record, kind, path))
+        unlink(entry_of(record, kind, path));
+}
+
+void record_list(const Record *record, Listed kind, const char *path)
+{
+    const char *entry = entry_of(record, kind, path);
+    const char *stamp = kind == LISTED_WRITING ? process_own_id() : file_stamp(path);
+    record_unlist(record, kind, path);
+    if (entry && stamp && make_folders(path_parent(entry)))
+        (void)!symlink(CONCAT(stamp, "\n", path), entry);
+}
+
+static const char *stamp_in(const char *text)
+{
+    return slice(text, strcspn(text, "\n"));
+}
+
+/* The file that the entry lists, if that is as it was. */
+static const char *unchanged_file(const char *entry, Listed kind)
+{
+    const char *text = entry ? path_link(entry) : NULL, *path = after_marker(text, "\n");
+    if (!path || kind == LISTED_MODULE)
+        return path;
+    bool holds = kind == LISTED_WRITING
+                     ? process_life(stamp_in(text)) == LIFE_RUNNING
+                     : path_exists(path) && same(stamp_in(text), file_stamp(path));
+    return holds ? path : NULL;
+}
+
+static Strings entries_of(const Record *record, Listed kind)
+{
+    const char *directory = place_of(record, kinds[kind]);
+    Strings entries = directory ? folder_names(directory) : (Strings){0};
+    EACH (entry, entries)
+        *entry = path_join(directory, *entry);
+    return entries;
+}
+
+Strings record_files(const Record *record, Listed kind)
+{
+    Strings entries = entries_of(record, kind), paths = {0};
+    EACH (entry, entries) {
+        const char *path = unchanged_file(*entry, kind);
+        if (path)
+            PUSH(paths, path);
+        else
+            unlink(*entry);
+    }
+    return paths;
+}
+
+Strings records_files(Records records, Listed kind)
+{
+    Strings files = {0};
+    EACH (record, records)
+        strings_extend(&files, record_files(*record, kind));
+    return files;
+}
+
+bool record_has(const Record *record, Listed kind, const char *path)
+{
+    return same(unchanged_file(entry_of(record, kind, path), kind), path);
+}
+
+Strings record_stamps(const Record *record, Listed kind)
+{
+    Strings entries = entries_of(record, kind), stamps = {0};
+    EACH (entry, entries) {
+        const char *text = path_link(*entry);
+        if (text)
+            PUSH(stamps, stamp_in(text));
+    }
+    return stamps;
+}

@@ -1,0 +1,111 @@
+#include "shim/build/running.h"
+
+#include "shim/base/file.h"
+#include "shim/base/path.h"
+#include "shim/base/set.h"
+#include "shim/base/state.h"
+#include "shim/system/process.h"
+
+#include <time.h>
+#include <unistd.h>
+
+#define RUNNING "builds/running"
+
+/* A process on another host cannot be looked at, so its build ends after this long. */
+enum { FOREIGN_SECONDS = 12 * 60 * 60, LARGEST_FILE = 16 * MIB };
+
+static const char *path_of(const char *id)
+{
+    return id ? state_path(path_join(RUNNING, id)) : NULL;
+}
+
+/* Each fact is its kind, its text and a NUL. */
+static Strings facts_in(File file, Fact kind)
+{
+    Strings texts = {0};
+    for (size_t at = 0; at < file.size; at += strlen(file.text + at) + 1)
+        if (file.text[at] == (char)kind)
+            PUSH(texts, file.text + at + 1);
+    return texts;
+}
+
+Strings running_facts(const char *id, Fact kind)
+{
+    File file;
+    const char *path = path_of(id);
+    return path && file_read(path, LARGEST_FILE, &file) ? facts_in(file, kind) : (Strings){0};
+}
+
+const char *running_fact(const char *id, Fact kind)
+{
+    Strings facts = running_facts(id, kind);
+    return facts.at ? facts.at[0] : NULL;
+}
+
+Strings running_builds(void)
+{
+    const char *directory = state_path(RUNNING);
+    Strings ids = directory ? folder_names(directory) : (Strings){0}, living = {0};
+    EACH (id, ids) {
+        struct stat status;
+        Life life = process_life(*id);
+        if (life == LIFE_RUNNING || (life == LIFE_UNKNOWN && stat(path_of(*id), &status) == 0 &&
+                                     time(NULL) - status.st_mtime < FOREIGN_SECONDS))
+            PUSH(living, *id);
+        else
+            running_end(*id);
+    }
+    return living;
+}
+
+Strings running_add(const char *id, Fact kind, Strings texts)
+{
+    File file = {0};
+    const char *path = path_of(id);
+    int lock = path ? lock_file(path, true) : -1;
+    if (lock < 0)
+        return texts;
+    if (file_read_open(lock, LARGEST_FILE, &file) && !file.size) {
+        fchmod(lock, 0600);
+        running_builds(); /* which clears away those that have ended */
+    }
+    Set known = set_of(facts_in(file, kind));
+    Strings fresh = {0};
+    Text added = {0};
+    EACH (text, texts)
+        if (!set_has(&known, *text)) {
+            PUSH(fresh, *text);
+            PUSH(added, (char)kind);
+            text_add(&added, *text, strlen(*text) + 1);
+        }
+    /* Every compile reads the file, so past this size a notice may come twice. */
+    if (file.size < MIB || (kind != FACT_NOTICE && kind != FACT_WAITING))
+        write_all(lock, added.at, added.count);
+    close(lock);
+    return fresh;
+}
+
+void running_end(const char *id)
+{
+    if (path_of(id))
+        unlink(path_of(id));
+}
+
+const char *running_title(const char *id)
+{
+    Strings parts = split(id, " ");
+    return format("process %s on %s", parts.at[1], parts.at[0]);
+}
+
+const char *running_user_of(const char *directory)
+{
+    Strings ids = running_builds();
+    EACH (id, ids) {
+        Strings programs = running_facts(*id, FACT_TOOLKIT);
+        strings_extend(&programs, running_facts(*id, FACT_COMPILER));
+        EACH (program, programs)
+            if (path_real(*program) && path_within(path_real(*program), directory))
+                return *id;
+    }
+    return NULL;
+}

@@ -1,0 +1,34 @@
+/* What is known of each build while it runs: a file of facts, named for the process that it lasts
+ * as long as. */
+#pragma once
+
+#include "shim/base/text.h"
+
+typedef enum {
+    FACT_WORD = 'w',    /* of the user's command */
+    FACT_OPTIONS = 'o', /* of `run`, as shell code */
+    FACT_LINE = 'l',    /* a digest of that command and of where it was typed */
+    FACT_STREAM = 's',  /* the identity of run's stderr */
+    FACT_HOST = 'h',    /* the host compilers that `run` decided on */
+    FACT_TOOLKIT = 't', /* a real nvcc that it uses; the first is the build's own */
+    FACT_COMPILER = 'c',
+    FACT_CCACHE = 'a', /* that this process was, before it became the shim */
+    FACT_DOOR = 'd',   /* a front door that must not move */
+    FACT_NOTICE = 'n', /* that the build has been given */
+    FACT_WAITING = 'p' /* a notice that `run` is to print */
+} Fact;
+
+/* `id` is a process_id. With NULL, nothing is stored and nothing is found. */
+Strings running_facts(const char *id, Fact kind);
+/* The first, or NULL. */
+const char *running_fact(const char *id, Fact kind);
+/* Returns those of `texts` that the build did not have. */
+Strings running_add(const char *id, Fact kind, Strings texts);
+void running_end(const char *id);
+
+/* The ids of the builds that have not ended. */
+Strings running_builds(void);
+/* "process 12 on HOST", for a message. */
+const char *running_title(const char *id);
+/* The id of a build that uses a toolkit or a compiler under `directory`, or NULL. */
+const char *running_user_of(const char *directory);

@@ -1,0 +1,172 @@
+#include "shim/build/unseen.h"
+
+#include "shim/base/file.h"
+#include "shim/base/path.h"
+#include "shim/base/set.h"
+
+#include <elf.h>
+#include <ftw.h>
+#include <stdlib.h>
+
+enum { OPEN_DIRECTORIES = 32, LARGEST_FILE = 256 * MIB };
+
+static Strings walked;
+
+static int take_file(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    if (kind == FTW_F && S_ISREG(status->st_mode))
+        PUSH(walked, CONCAT(path));
+    return same(path + place->base, ".git") ? FTW_SKIP_SUBTREE : FTW_CONTINUE;
+}
+
+Strings files_under(const char *directory)
+{
+    walked = (Strings){0};
+    nftw(directory, take_file, OPEN_DIRECTORIES, FTW_PHYS | FTW_ACTIONRETVAL);
+    return walked;
+}
+
+Time file_time(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? time_of(status.st_mtim) : 0;
+}
+
+const char *stem_of(const char *path)
+{
+    return slice(path_name(path), strcspn(path_name(path), "."));
+}
+
+Set source_stems(const char *root)
+{
+    Set stems = {0};
+    Strings files = files_under(root);
+    EACH (file, files)
+        if (matches_any(*file, "*.cu *.cpp *.cc *.cxx"))
+            set_add(&stems, stem_of(*file));
+    return stems;
+}
+
+static bool mentions_cuda_or_torch(const char *object)
+{
+    File file;
+    return !file_read(object, LARGEST_FILE, &file) || memmem(file.text, file.size, "cuda", 4) ||
+           memmem(file.text, file.size, "N3c10", 5);
+}
+
+Strings unseen_suspects(const Record *record)
+{
+    Strings files = record_files(record, LISTED_UNSEEN), suspects = {0};
+    Set stems = files.count ? source_stems(record->root) : (Set){0};
+    EACH (file, files)
+        if (set_has(&stems, stem_of(*file)) || mentions_cuda_or_torch(*file))
+            PUSH(suspects, *file);
+    return suspects;
+}
+
+bool is_module_path(const char *root, const char *path)
+{
+    return after_prefix(path, path_join(root, "build/lib")) && ends_with(path, ".so");
+}
+
+/* What the records and the build tools know of the files around them. */
+typedef struct {
+    Strings files;
+    Set listed;  /* paths */
+    Set written; /* stamps of listed objects, which a build may have renamed */
+    Set by_ninja;
+} Survey;
+
+static bool is_object(const char *path)
+{
+    Elf64_Ehdr header = {0};
+    file_head_into(path, (char *)&header, sizeof header);
+    return matches_any(path, "*.o *.obj") ||
+           (memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_type == ET_REL);
+}
+
+/* A line holds a command's start and end in milliseconds, a time within it, and its output. */
+static void read_ninja_log(const char *log, Set *outputs)
+{
+    Strings lines = split(file_text(log, LARGEST_FILE), "\n");
+    EACH (line, lines) {
+        Strings fields = split(*line, "\t");
+        if (fields.count < 4)
+            continue;
+        const char *output = path_from(path_parent(log), fields.at[3]);
+        Time took =
+            (strtoll(fields.at[1], NULL, 10) - strtoll(fields.at[0], NULL, 10)) * (SECOND / 1000);
+        if (file_time(output) <= strtoll(fields.at[2], NULL, 10) + took + TICK)
+            set_add(outputs, output);
+    }
+}
+
+static Survey survey_of(const char *top, bool is_tree)
+{
+    Survey survey = {is_tree ? files_under(top) : path_expand(top, "*")};
+    Records records = records_load();
+    EACH (each, records) {
+        for (Listed kind = 0; path_within((*each)->directory, top) && kind < LISTED_UNSEEN;
+             kind++) {
+            Strings stamps = kind == LISTED_OBJECT ? record_stamps(*each, kind) : (Strings){0};
+            Strings paths = record_files(*each, kind);
+            EACH (stamp, stamps)
+                set_add(&survey.written, *stamp);
+            EACH (path, paths)
+                set_add(&survey.listed, *path);
+        }
+    }
+    EACH (file, survey.files)
+        if (same(path_name(*file), ".ninja_log"))
+            read_ninja_log(*file, &survey.by_ninja);
+    return survey;
+}
+
+static void list_new_files(const Record *record, const Survey *survey, Time until)
+{
+    Time since = strtoll(record->watched_since, NULL, 10);
+    EACH (file, survey->files) {
+        Time time = file_time(*file);
+        if (time <= since || time > until || set_has(&survey->listed, *file) || !is_object(*file))
+            continue;
+        if (set_has(&survey->written, file_stamp(*file)) || set_has(&survey->by_ninja, *file))
+            record_list(record, LISTED_OBJECT, *file);
+        /* Without ninja, setuptools compiles all of a module's objects or none. */
+        else if (!after_prefix(*file, path_join(record->root, "build/temp")))
+            record_list(record, LISTED_UNSEEN, *file);
+    }
+}
+
+static void list_modules(const Record *record)
+{
+    Strings names = record_files(record, LISTED_MODULE);
+    Strings files = names.count ? files_under(path_join(record->root, "build")) : (Strings){0};
+    EACH (file, files)
+        EACH (name, names)
+            if (is_module_path(record->root, *file) &&
+                after_prefix(path_name(*file), CONCAT(*name, ".")) &&
+                file_time(*file) > strtoll(record->watched_since, NULL, 10))
+                record_list(record, LISTED_PRODUCT, *file);
+}
+
+void unseen_collect(Records records, Time until)
+{
+    /* The directories of one build are looked through together, once for each decision. */
+    Set done = {0};
+    EACH (each, records) {
+        Record *record = *each;
+        if (!*record->watched_since)
+            continue;
+        bool is_tree = *record->is_tree && path_within(record->directory, record->root);
+        const char *top = is_tree ? record->root : record->directory;
+        const Decision *decision = &record->decision;
+        if (set_add(&done, digest(STRINGS(top, record->is_tree, record->door, record->hides_all,
+                                          decision->release, decision->torch_id)))) {
+            Survey survey = survey_of(top, is_tree);
+            list_new_files(record, &survey, until);
+        }
+        list_modules(record);
+        record->watched_since = "";
+        record_store(record);
+    }
+}

@@ -1,0 +1,175 @@
+#include "shim/context/decision.h"
+
+#include "shim/base/path.h"
+#include "shim/base/self.h"
+#include "shim/build/build.h"
+#include "shim/build/outdated.h"
+#include "shim/build/running.h"
+#include "shim/host/compiler.h"
+#include "shim/system/gpu.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+const char *settings_digest(const Settings *settings, Driver driver)
+{
+    Strings parts = {0};
+    for (KeyId key = 0; key < KEY_COUNT; key++)
+        if (keys[key].changes_code && !key_repeats(&keys[key]) && driver == DRIVER_NVCC)
+            PUSH(parts, settings_value(settings, key));
+    SettingList lists[] = {settings->add, settings->remove, settings->cxx_add,
+                           settings->cxx_remove};
+    for (size_t i = 0; i < LENGTH(lists); i++)
+        EACH (setting, lists[i])
+            if (driver == DRIVER_NVCC || setting->key->driver == driver)
+                strings_extend(&parts, STRINGS(setting->key->name, digest(setting->words)));
+    if (driver == DRIVER_NVCC && settings_are(settings, KEY_ARCH, "native")) {
+        Machine machine = machine_detect(NULL);
+        PUSH(parts, archs_text(machine_archs(&machine), " "));
+    }
+    return digest(parts);
+}
+
+static const char *variables_digest(void)
+{
+    Strings parts = {0};
+    for (const Key *key = keys; key < keys + KEY_COUNT; key++)
+        if (key->changes_code && variable(key_variable(key)))
+            strings_extend(&parts, STRINGS(key->name, variable(key_variable(key))));
+    return digest(parts);
+}
+
+static const char *compiler_release(const char *name, const char *usual)
+{
+    Strings words = split(variable(name), " ");
+    const char *program = variable(name) && is_program(variable(name)) ? variable(name) : NULL;
+    EACH (word, words)
+        program = program || is_compiler_cache(*word) ? program : *word;
+    const Compiler *compiler = compiler_named(program ? program : usual);
+    return compiler ? format("%s %d", compiler->family, compiler->version.major) : "none";
+}
+
+/* A Makefile may export a CXX of its own, which `run` cannot know of before it starts. */
+static const char *host_compilers(void)
+{
+    static const char *known;
+    known = known ? known : running_fact(build_of_call()->run, FACT_HOST);
+    if (!known)
+        known = CONCAT(compiler_release("CXX", "c++"), ", ", compiler_release("NVCC_CCBIN", "gcc"));
+    return known;
+}
+
+static const char *torch_id(const char *directory)
+{
+    return digest(STRINGS(file_text(path_join(directory, "version.py"), MIB)));
+}
+
+Decision decision_of(const Context *context, bool uses_cuda)
+{
+    const Torch *torch =
+        context->torch && context->torch->role == TORCH_INCLUDED ? context->torch : NULL;
+    return (Decision){uses_cuda ? version_text(context->selection.toolkit->version) : "",
+                      torch ? torch->folder : "",
+                      torch ? torch_id(torch->folder) : "",
+                      host_compilers(),
+                      settings_digest(&context->settings, uses_cuda ? DRIVER_NVCC : DRIVER_CXX),
+                      variables_digest()};
+}
+
+/* Each directory of a build may have a .nvccrc of its own, so this reads the record's. */
+static bool settings_differ(const Context *context, const Record *record)
+{
+    Settings settings = context->settings;
+    bool lacks_python = *record->origin && !build_of_call()->python;
+    Strings starts = lacks_python ? STRINGS(record->start, record->origin)
+                                  : process_start_folders(record->start);
+    if (!same(record->start, working_folder()) &&
+        (settings_load(&settings, starts) ||
+         settings_apply(&settings, context->selection.toolkit->version)))
+        return true;
+    Driver driver = *record->decision.release ? DRIVER_NVCC : DRIVER_CXX;
+    const char *old = record->decision.settings;
+    return !same(same(old, UNKNOWN_PART) ? settings_digest(&(Settings){0}, driver) : old,
+                 settings_digest(&settings, driver));
+}
+
+bool decision_torch_differs(const Context *context, const Record *record)
+{
+    /* One that is merely installed says nothing of a compile, but may be what `run` builds for. */
+    const Torch *torch = context->torch;
+    const Decision *old = &record->decision;
+    bool counts = torch && (torch->role != TORCH_NEARBY || context->starts_build);
+    /* Format 2 did not store which it was, so one that was installed since is another. */
+    struct stat status;
+    if (same(old->torch_id, UNKNOWN_PART))
+        return counts && stat(path_join(torch->folder, "version.py"), &status) == 0 &&
+               time_of(status.st_ctim) > strtoll(record->started, NULL, 10);
+    return *old->torch && !same(old->torch_id, torch_id(counts ? torch->folder : old->torch));
+}
+
+Changed decision_change(const Context *context, const Record *record)
+{
+    const Decision *old = &record->decision;
+    if (*old->release && !same(old->release, version_text(context->selection.toolkit->version)))
+        return CHANGED_TOOLKIT;
+    if (decision_torch_differs(context, record))
+        return CHANGED_TORCH;
+    /* A build may give one of its own files other variables. */
+    bool is_own = same(record->owner, build_of_call()->id);
+    if (is_own && !same(old->variables, variables_digest()))
+        return UNCHANGED;
+    if (!is_own && !same(old->host, UNKNOWN_PART) && !same(old->host, host_compilers()))
+        return CHANGED_HOST;
+    return settings_differ(context, record) ? CHANGED_SETTINGS : UNCHANGED;
+}
+
+const char *decision_cause(const Context *context, const Record *record)
+{
+    switch (decision_change(context, record)) {
+    case CHANGED_TOOLKIT:
+        return format("CUDA %s now takes the place of %s",
+                      version_text(context->selection.toolkit->version),
+                      same(record->decision.release, UNKNOWN_PART) ? "another toolkit"
+                                                                   : record->decision.release);
+    case CHANGED_TORCH:
+        return "PyTorch has changed";
+    case CHANGED_HOST:
+        return "the host compiler has changed";
+    default:
+        return "a setting that changes code has changed";
+    }
+}
+
+/* PyTorch keeps the JIT builds for each CUDA release apart, in directories such as py312_cu126. */
+static bool is_for_another_torch(const Context *context, const Record *record)
+{
+    Version cuda = context->torch ? context->torch->cuda : (Version){0};
+    return matches_any(record->directory, "*/py3*_cu[0-9]*/*") &&
+           !strstr(record->directory, format("_cu%d%d/", cuda.major, cuda.minor));
+}
+
+void decision_outdate(const Context *context, const char *directory, bool below)
+{
+    int lock;
+    const char *line = context->starts_build ? build_of_call()->line : "";
+    Records records = records_open(&lock), outdated = {0}, of_script = {0};
+    EACH (each, records) {
+        Record *record = *each;
+        bool is_same_line = *line && same(record->line, line);
+        bool is_here = same(record->root, directory) || same(record->origin, directory) ||
+                       (below && path_within(record->directory, directory));
+        if (!(is_same_line || is_here) || is_for_another_torch(context, record) ||
+            !decision_change(context, record))
+            continue;
+        PUSH(outdated, record);
+        if (is_same_line && !*record->is_tree)
+            PUSH(of_script, record);
+    }
+    if (outdated.at)
+        outdated_mark(outdated, time_now(), decision_cause(context, outdated.at[0]));
+    /* A script may ask only whether an object exists. */
+    Strings objects = records_files(of_script, LISTED_OUTDATED);
+    EACH (object, objects)
+        unlink(*object);
+    close(lock);
+}

@@ -1,0 +1,26 @@
+/* The part of a context that the code of its outputs depends on, and when a record's differs. */
+#pragma once
+
+#include "shim/build/record.h"
+#include "shim/context/context.h"
+
+/* `uses_cuda` is false for C++ that names neither CUDA nor PyTorch. A toolkit must be selected. */
+Decision decision_of(const Context *context, bool uses_cuda);
+
+/* In the order of what they reach: from CHANGED_TORCH on, also compilers that the shim does not
+ * see. */
+typedef enum { UNCHANGED, CHANGED_SETTINGS, CHANGED_HOST, CHANGED_TORCH, CHANGED_TOOLKIT } Changed;
+
+Changed decision_change(const Context *context, const Record *record);
+bool decision_torch_differs(const Context *context, const Record *record);
+/* Why outputs are out of date, in words. */
+const char *decision_cause(const Context *context, const Record *record);
+
+/*
+ * Before a build tool looks at its outputs, has those rebuilt that another decision made: in builds
+ * that were started in `directory`, or with `below` anywhere under it.
+ */
+void decision_outdate(const Context *context, const char *directory, bool below);
+
+/* A digest of the settings that change the code of one driver, or with DRIVER_NVCC of both. */
+const char *settings_digest(const Settings *settings, Driver driver);
