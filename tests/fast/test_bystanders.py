@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from machine import Machine, script, write
+from machine import SITE, Machine, script, write
 from releases import COMMITS, released_door, upgrade
 
 MAKEFILE = "all:\n\t@$(CXX) -arch=sm_80 --expt-extended-lambda -Xcompiler -fPIC -c a.cu\n"
@@ -124,6 +124,25 @@ def test_an_upgrade_leaves_the_programs_of_another_install_alone(machine, tmp_pa
     os.utime(machine.door / "bin/nvcc", (2000, 2000))
     view_of(machine)
     assert holds_nvcc_of(view, machine)
+
+
+def test_a_view_follows_the_upgrade_of_a_wheel_whichever_of_its_commands_is_used(machine):
+    machine.toolkit("12.6")
+    venv = machine.venv()
+    package = venv / SITE / "nvcc_shim/bin"
+
+    def install(door):
+        shutil.copytree(door / "bin", package, dirs_exist_ok=True, ignore=lambda *_: ["nvlink"])
+        shutil.copy(door / "bin/nvcc-shim", venv / "bin")
+
+    def view(folder):
+        run = [folder / "nvcc-shim", "run", "--", "printenv", "CUDA_HOME"]
+        return Path(machine.run(*run).stdout.strip())
+
+    install(released_door("0.2.0"))
+    stored = view(venv / "bin")
+    install(machine.door)
+    assert view(package) == view(venv / "bin") != stored and holds_nvcc_of(stored, machine)
 
 
 def test_a_view_that_a_cmake_cache_names_follows_an_upgrade(old):

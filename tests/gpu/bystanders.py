@@ -125,7 +125,9 @@ def main():
         jobs = [start(side, options, side.name == "hooked") for side in sides]
         (status, hooked), (plain_status, plain) = map(finish, jobs, sides, [deadline] * 2)
     faults = ["a job failed"] if status or plain_status else []
-    routes = [each.pop("extension", [{}])[0].get("through_shim") for each in (hooked, plain)]
+    routes = [
+        (each.pop("extension", []) or [{}])[0].get("through_shim") for each in (hooked, plain)
+    ]
     print(f"\nThe extension went through the shim: {routes[0]} with the hook, {routes[1]} without")
     if routes != [{"nvcc": 1, "c++": 1}, {"nvcc": 0, "c++": 0}]:
         faults.append("the hook, and nothing else, should lead the extension to the shim")

@@ -9,6 +9,7 @@ import os
 import shutil
 import sys
 import time
+import traceback
 from pathlib import Path
 
 import torch
@@ -62,7 +63,6 @@ def extension():
         torch.cuda.synchronize()
         assert library.launch(ctypes.c_void_p(x.data_ptr())) == 0
         assert x.tolist() == [n * n for n in range(32)]
-    sys.addaudithook(watch)
 
 
 def triton_kernel():
@@ -99,7 +99,15 @@ def cuda_options():
     report(command=["(options)", *words], variables=dict(os.environ))
 
 
+status = 0
 for stage in [extension, *[triton_kernel, gpu_graph] * HAS_GPU, cpu_graph, cuda_options]:
     started = time.monotonic()
-    stage()
+    try:
+        stage()
+    except Exception:  # The later stages still have something to show.
+        traceback.print_exc()
+        status = 1
+    if stage is extension:
+        sys.addaudithook(watch)
     report(stage=stage.__name__, seconds=time.monotonic() - started)
+sys.exit(status)
