@@ -87,6 +87,21 @@ def test_the_driver_has_the_name_that_inductor_would_have_judged(machine, compil
     assert under_run(machine, "echo ${CXX##*/}", CXX=cxx) == name
 
 
+@pytest.mark.parametrize("before", [":", "nvcc -c a.cu"])
+def test_tritons_own_cuda_headers_stay_under_run(machine, compilers, before):
+    venv = machine.venv(cuda="12.4", activate=True)
+    # With this setuptools the shim stands in front of CC, which Triton runs.
+    write(venv / SITE / "setuptools/_distutils/sysconfig.py", "compiler_so")
+    own = venv / SITE / "triton/backends/nvidia/include"
+    write(own / "cuda_runtime_api.h", "#define CUDART_VERSION  13000\n")
+    script(machine.bin / "my-cc", 'case $1 in *.c) echo "$*" ;; *) exec gcc "$@" ;; esac')
+    words = f"cuda_utils.c -O3 -shared -fPIC -o cuda_utils.so -I{own}"
+    code = f"import os; os.system('{before}; echo $CC; $CC {words}')"
+    job = write(machine.work / "train.py", code)
+    said = machine.shim("run", "--", "python", job, CC="my-cc").stdout.splitlines()
+    assert "/views/" in said[0] and said[1:] == [words]
+
+
 @pytest.fixture(params=COMMITS)
 def old(request, tmp_path):
     machine = Machine(tmp_path.resolve() / "old", released_door(request.param))

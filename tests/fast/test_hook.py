@@ -12,6 +12,7 @@ from releases import COMMITS, released_door, upgrade
 BUILDER = """\
 import os, subprocess
 CUDA_HOME = os.environ.get("CUDA_HOME") or os.environ.get("CUDA_PATH")
+TORCH = os.path.dirname(os.path.dirname(__file__))
 def _join_cuda_home(*paths):
     return os.path.join(CUDA_HOME, *paths)
 def include_paths():
@@ -21,7 +22,7 @@ def get_cxx_compiler():
 def _run_ninja_build(build_directory, verbose):
     subprocess.run(["make", "-s"], cwd=build_directory, env=os.environ.copy(), check=True)
 def _write_ninja_file_and_build_library(name, build_directory, meanwhile):
-    rule = f"a.o: ../a.cu\\n\\t{_join_cuda_home('bin', 'nvcc')} -c $< -o $@\\n"
+    rule = f"a.o: ../a.cu\\n\\t{_join_cuda_home('bin', 'nvcc')} -I{TORCH}/include -c $< -o $@\\n"
     with open(os.path.join(build_directory, "Makefile"), "w") as file:
         file.write(rule)
     meanwhile()
@@ -158,6 +159,20 @@ def test_a_jit_directory_is_rebuilt_for_another_toolkit_and_only_then(machine, v
     for release in ("11.8", "11.8", "11.7", "11.7"):
         shown(machine, "e.load()", name, NVCC_SHIM_CUDA=release)
     assert [call.root.name for call in machine.calls()] == ["cuda-11.8", "cuda-11.7"]
+
+
+@pytest.mark.parametrize("change", ["setting", "PyTorch"])
+def test_a_jit_directory_is_rebuilt_after_any_other_change_of_the_decision(machine, venv, change):
+    machine.shim("enable")
+    shown(machine, "e.load()")
+    if change == "setting":
+        machine.rc("add = -DNEW")
+    else:
+        version = venv / SITE / "torch/version.py"
+        version.write_text(version.read_text().replace("2.7.1", "2.8.0"))
+    for _ in range(2):
+        shown(machine, "e.load()", NVCC_SHIM_VERBOSE="quiet")
+        assert len(machine.calls()) == 2
 
 
 def test_the_builder_stays_an_ordinary_module(machine, venv):
