@@ -63,9 +63,9 @@ int command_hook(const Invocation *invocation)
         (environment.overridden.count || !same(earlier, context.selection.toolkit->nvcc)))
         note(NOTICE, "%s", environment_text(&context, &environment));
     /* A JIT build that a setup.py starts is part of that one. */
-    const char *root = build_is_starting() ? path_absolute(".") : occasion;
+    bool is_part = build_is_starting();
     if (!problem && !is_import)
-        decision_outdate(&context, root, true);
+        decision_outdate(&context, is_part ? path_absolute(".") : occasion, is_part);
     announce_notes(&context.settings, is_setup);
     return answer(variables_changed());
 }

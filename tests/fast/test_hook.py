@@ -175,6 +175,15 @@ def test_a_jit_directory_is_rebuilt_after_any_other_change_of_the_decision(machi
         assert len(machine.calls()) == 2
 
 
+def test_a_build_in_the_working_directory_leaves_the_projects_below_it_alone(machine, venv):
+    machine.shim("enable")
+    other = write(machine.work / "other/Makefile", "a.o:\n\tnvcc -c ../a.cu -o $@\n").parent
+    machine.shim("run", "--cuda", "12.5", "--", "make", cwd=other)
+    built = (other / "a.o").stat().st_mtime_ns
+    shown(machine, "e.BuildExtension().run()")
+    assert (other / "a.o").stat().st_mtime_ns == built
+
+
 def test_the_builder_stays_an_ordinary_module(machine, venv):
     machine.shim("enable")
     code = """\
