@@ -83,13 +83,12 @@ void record_store(const Record *record)
         file_write(path, text.at, text.count, 0600);
 }
 
-void record_prune(const Record *record)
+bool record_prune(const Record *record)
 {
-    bool is_needed = *record->watched_since;
     for (Listed kind = 0; kind < LISTED_MODULE; kind++)
-        is_needed |= record_files(record, kind).count > 0;
-    if (!is_needed)
-        remove_tree(place_of(record, ""));
+        if (record_files(record, kind).count)
+            return false;
+    return remove_tree(place_of(record, ""));
 }
 
 static const char *entry_of(const Record *record, Listed kind, const char *path)

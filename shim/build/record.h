@@ -57,8 +57,8 @@ Records records_load(void);
 /* The stored form of a record that is the same but for its latest build; else NULL. */
 Record *record_stored(const Record *record);
 void record_store(const Record *record);
-/* Deletes it, unless it still lists a file or waits for one. */
-void record_prune(const Record *record);
+/* Deletes it, unless it still lists a file. Returns whether it is gone. */
+bool record_prune(const Record *record);
 
 /* Lists the file as it is now. */
 void record_list(const Record *record, Listed kind, const char *path);

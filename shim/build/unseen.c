@@ -11,19 +11,28 @@
 enum { OPEN_DIRECTORIES = 32, LARGEST_FILE = 256 * MIB };
 
 static Strings walked;
+static Time changed_since;
 
 static int take_file(const char *path, const struct stat *status, int kind, struct FTW *place)
 {
     if (kind == FTW_F && S_ISREG(status->st_mode))
         PUSH(walked, CONCAT(path));
-    return same(path + place->base, ".git") ? FTW_SKIP_SUBTREE : FTW_CONTINUE;
+    bool is_idle = place->level > 0 && time_of(status->st_mtim) < changed_since;
+    return is_idle || same(path + place->base, ".git") ? FTW_SKIP_SUBTREE : FTW_CONTINUE;
+}
+
+/* Leaves out the subdirectories that have had no new entry since that time. */
+static Strings walk(const char *directory, Time since)
+{
+    changed_since = since;
+    walked = (Strings){0};
+    nftw(directory, take_file, OPEN_DIRECTORIES, FTW_PHYS | FTW_ACTIONRETVAL);
+    return walked;
 }
 
 Strings files_under(const char *directory)
 {
-    walked = (Strings){0};
-    nftw(directory, take_file, OPEN_DIRECTORIES, FTW_PHYS | FTW_ACTIONRETVAL);
-    return walked;
+    return walk(directory, 0);
 }
 
 Time file_time(const char *path)
@@ -80,7 +89,8 @@ typedef struct {
 static bool is_object(const char *path)
 {
     Elf64_Ehdr header = {0};
-    file_head_into(path, (char *)&header, sizeof header);
+    if (matches_any(path, "*o *.o[._]*"))
+        file_head_into(path, (char *)&header, sizeof header);
     return matches_any(path, "*.o *.obj") ||
            (memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_type == ET_REL);
 }
@@ -101,9 +111,9 @@ static void read_ninja_log(const char *log, Set *outputs)
     }
 }
 
-static Survey survey_of(const char *top, bool is_tree)
+static Survey survey_of(const char *top, Time since)
 {
-    Survey survey = {is_tree ? files_under(top) : path_expand(top, "*")};
+    Survey survey = {walk(top, since)};
     Records records = records_load();
     EACH (each, records) {
         for (Listed kind = 0; path_within((*each)->directory, top) && kind < LISTED_UNSEEN;
@@ -162,7 +172,8 @@ void unseen_collect(Records records, Time until)
         const Decision *decision = &record->decision;
         if (set_add(&done, digest(STRINGS(top, record->is_tree, record->door, record->hides_all,
                                           decision->release, decision->torch_id)))) {
-            Survey survey = survey_of(top, is_tree);
+            Survey survey =
+                survey_of(top, is_tree ? 0 : strtoll(record->watched_since, NULL, 10) - 2 * TICK);
             list_new_files(record, &survey, until);
         }
         list_modules(record);

@@ -102,6 +102,8 @@ static Problem *check_unseen(const Call *call, Records outdated, const char *dir
             strings_extend(&files, unseen_suspects(cause));
         }
     }
+    EACH (file, files)
+        is_rebuilt_in_place |= same(path_parent(*file), directory);
     files = other_files(call, files);
     if (!is_rebuilt_in_place || !files.count || !cause)
         return NULL;

@@ -181,10 +181,15 @@ void run_leave_build(void)
     int lock;
     Records records = records_open(&lock), own = {0};
     EACH (record, records)
-        if (same((*record)->line, build_of_call()->line))
+        if (same((*record)->line, build_of_call()->line) && *(*record)->watched_since)
             PUSH(own, *record);
-    unseen_collect(own, time_now());
+    const Time end = time_now();
+    unseen_collect(own, end);
+    /* A later make may start nothing but g++, so the watch goes on where there are outputs. */
     EACH (record, own)
-        record_prune(*record);
+        if (!record_prune(*record)) {
+            (*record)->watched_since = format("%lld", end);
+            record_store(*record);
+        }
     close(lock);
 }

@@ -11,5 +11,5 @@ Problem *call_join_build(Call *call, Problem *problem);
 
 /* Before `run` starts its command in `directory`. With `is_tree`, it builds anywhere below. */
 void run_join_build(const Context *context, const char *directory, bool is_tree);
-/* After it. What appears from now on is not this build's. */
+/* After it. */
 void run_leave_build(void);

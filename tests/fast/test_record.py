@@ -290,6 +290,22 @@ def test_two_build_directories_of_one_project_keep_their_toolkits(machine):
     assert len(machine.calls()) == 2
 
 
+@pytest.mark.parametrize("earlier", ["interrupted", "by PATH"])
+def test_an_object_that_gxx_made_with_no_nvcc_call_beside_it_is_noticed(machine, earlier):
+    host = f"/usr/bin/env g++ -I${{CUDA_HOME:-{machine.door}}}/include -c host.cpp -o out/host.o"
+    steps = [
+        f"mkdir -p out; [ out/host.o -nt host.cpp ] || {host}",
+        '[ -z "$STOP" ] || exit 0',
+        "[ -e out/a.o ] || nvcc -c a.cu -o out/a.o || exit; cat out/*.o >binary",
+    ]
+    script(machine.work / "build.sh", "\n".join(steps))
+    machine.shim("run", "--", "./build.sh", STOP="1" if earlier == "interrupted" else None)
+    if earlier == "by PATH":
+        machine.sh("sleep 0.02; rm out/host.o; ./build.sh")
+    build(machine, "nvcc-shim run --cuda 12.6 -- ./build.sh", refusals=1)
+    assert "12060" in made(machine)
+
+
 def test_a_build_that_brings_its_own_toolkit_is_left_to_it(machine, roots):
     aged(machine.work / "more.cpp")
     own = f"$(CXX) -I{roots['12.6']}/include -c $< -o $@"
@@ -320,8 +336,10 @@ def test_an_object_that_the_user_has_replaced_is_no_longer_the_builds(machine):
     build(machine, f"nvcc-shim run --cuda 12.6 -- {project(machine)}")
     machine.sh("sleep 0.02; echo prebuilt >b.o")
     before = state(machine.work / "b.o")
-    build(machine, "nvcc-shim run --cuda 12.9 -- make")
-    assert state(machine.work / "b.o") == before and "12090" in made(machine)
+    assert "b.o" in machine.sh("nvcc-shim run --cuda 12.9 -- make", status=2).stderr
+    assert state(machine.work / "b.o") == before
+    build(machine, "touch b.o; nvcc-shim run --cuda 12.9 -- make")
+    assert "12090" in made(machine) and (machine.work / "b.o").read_text() == "prebuilt\n"
 
 
 @pytest.mark.parametrize(("compiler", "refusals"), [("$(CXX)", 0), ("/usr/bin/env {}/g++", 1)])
