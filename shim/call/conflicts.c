@@ -27,8 +27,10 @@ static bool is_related(const Record *record, const char *directory)
 static Strings other_files(const Call *call, Strings files)
 {
     Set own = set_of(call->outputs.paths), others = {0};
+    /* sccache does not tell the shim its output. */
+    const char *source = own.items.count ? NULL : command_cuda_source(call->command);
     EACH (file, files)
-        if (!set_has(&own, *file))
+        if (!set_has(&own, *file) && !(source && same(stem_of(source), stem_of(*file))))
             set_add(&others, *file);
     return others.items;
 }

@@ -55,7 +55,7 @@ Problem *ccache_move_behind(Strings arguments, const char **ccache)
     Problem *problem =
         problem_new("cache-in-front", "ccache is in its depend mode, in which it would give this "
                                       "object to builds with another toolkit too");
-    return problem_fix(problem, "export CCACHE_NODEPEND=1");
+    return problem_fix(problem, "unset CCACHE_DEPEND; export CCACHE_NODEPEND=1");
 }
 
 Strings cache_variables(const char *fingerprint)
@@ -63,7 +63,7 @@ Strings cache_variables(const char *fingerprint)
     const char *own = variable(SCCACHE_VARIABLE) ? variable(SCCACHE_VARIABLE) : "";
     own = slice(own, strstr(own, SCCACHE_MARK) ? (size_t)(strstr(own, SCCACHE_MARK) - own)
                                                : strlen(own));
-    return STRINGS("CCACHE_NODEPEND=1",
+    return STRINGS("CCACHE_DEPEND", "CCACHE_NODEPEND=1",
                    format(SCCACHE_VARIABLE "=%s" SCCACHE_MARK "%s", own, fingerprint));
 }
 

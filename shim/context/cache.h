@@ -17,7 +17,8 @@ Strings launcher_variables(void);
  */
 Problem *ccache_move_behind(Strings arguments, const char **ccache);
 
-/* As NAME=value: what a whole build sets for caches in front. Keeps what the user had there. */
+/* As NAME=value, or NAME to unset: what a whole build sets for caches in front. Keeps what the user
+ * had there. */
 Strings cache_variables(const char *fingerprint);
 /* Whether this call is the preprocessing from which an sccache in front makes its key. */
 bool sccache_hashes_output(Strings arguments);

@@ -50,6 +50,14 @@ static bool is_wrapper(CompilerCommand command)
     return is_script || !matches_any(after_target ? after_target : name, COMPILER_NAMES);
 }
 
+const char *compilers_release(const char *variable_name, const char *usual)
+{
+    const char *name = read_command(variable(variable_name) ? variable(variable_name) : usual).name;
+    const Compiler *compiler =
+        is_wrapper((CompilerCommand){.name = path_name(name)}) ? NULL : compiler_named(name);
+    return compiler ? format("%s %d", compiler->family, compiler->version.major) : path_name(name);
+}
+
 /* NULL for a wrapper that does not take g++'s options, which the driver would misread. */
 static const Compiler *compiler_for_driver(CompilerCommand command)
 {

@@ -8,3 +8,5 @@
 
 /* Sets them in this process, through variables.h. */
 Problem *compilers_apply(const Context *context, const char *view);
+/* Such as "gcc 12", for the compiler that the variable names; for a wrapper, its name. */
+const char *compilers_release(const char *variable_name, const char *usual);

@@ -1,11 +1,10 @@
 #include "shim/context/decision.h"
 
 #include "shim/base/path.h"
-#include "shim/base/self.h"
 #include "shim/build/build.h"
 #include "shim/build/outdated.h"
 #include "shim/build/running.h"
-#include "shim/host/compiler.h"
+#include "shim/context/compilers.h"
 #include "shim/system/gpu.h"
 
 #include <stdlib.h>
@@ -39,24 +38,13 @@ static const char *variables_digest(void)
     return digest(parts);
 }
 
-static const char *compiler_release(const char *name, const char *usual)
-{
-    Strings words = split(variable(name), " ");
-    const char *program = variable(name) && is_program(variable(name)) ? variable(name) : NULL;
-    EACH (word, words)
-        program = program || is_compiler_cache(*word) ? program : *word;
-    const Compiler *compiler = compiler_named(program ? program : usual);
-    return compiler ? format("%s %d", compiler->family, compiler->version.major) : "none";
-}
-
 /* A Makefile may export a CXX of its own, which `run` cannot know of before it starts. */
 static const char *host_compilers(void)
 {
-    static const char *known;
-    known = known ? known : running_fact(build_of_call()->run, FACT_HOST);
-    if (!known)
-        known = CONCAT(compiler_release("CXX", "c++"), ", ", compiler_release("NVCC_CCBIN", "gcc"));
-    return known;
+    const char *of_run = running_fact(build_of_call()->run, FACT_HOST);
+    return of_run ? of_run
+                  : CONCAT(compilers_release("CXX", "c++"), ", ",
+                           compilers_release("NVCC_CCBIN", "gcc"));
 }
 
 static const char *torch_id(const char *directory)

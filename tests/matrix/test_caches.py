@@ -137,6 +137,7 @@ def test_in_front_the_depend_mode_is_refused_with_a_fix(real):
     compile_it = "ccache nvcc -arch=sm_80 -MD -MF hello.d -c hello.cu -o hello.o"
     fix = real.sh(compile_it, status=1, CCACHE_DEPEND=1).stderr.split("fix:")[1].splitlines()[0]
     real.sh(f"{fix}; {compile_it}", CCACHE_DEPEND=1)
+    real.sh(f"nvcc-shim run -- {compile_it}", CCACHE_DEPEND=1)
     assert "sm_80" in images(real.work / "hello.o")
 
 
