@@ -39,25 +39,22 @@ const char *as_utf8(const char *bytes, size_t size)
     return from_utf16((const unsigned char *)bytes, size, big_mark || !bytes[0]);
 }
 
-static const char *replace_each(const char *text, const char *const (*pairs)[2], size_t count)
+static const char *replace_each(const char *text, const char *marks, const char *plain)
 {
-    for (size_t i = 0; i < count; i++)
-        text = replace_all(text, pairs[i][0], pairs[i][1]);
+    EACH (mark, split(marks, " "))
+        text = replace_all(text, *mark, plain);
     return text;
 }
 
 const char *plain_spaces(const char *text)
 {
-    static const char *const plain[][2] = {
-        {"\ufeff", ""}, {"\u200b", ""}, {"\u00a0", " "}, {"\u202f", " "}};
-    return replace_each(text, plain, LENGTH(plain));
+    return replace_each(replace_each(text, "\ufeff \u200b", ""), "\u00a0 \u202f", " ");
 }
 
 const char *plain_punctuation(const char *text)
 {
-    static const char *const plain[][2] = {
-        {"\u201c", "\""}, {"\u201d", "\""}, {"\u201e", "\""}, {"\u2018", "'"}, {"\u2019", "'"}};
-    return replace_each(plain_spaces(text), plain, LENGTH(plain));
+    text = replace_each(plain_spaces(text), "\u201c \u201d \u201e", "\"");
+    return replace_each(text, "\u2018 \u2019", "'");
 }
 
 const char *take_line(const char **cursor)

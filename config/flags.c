@@ -66,14 +66,6 @@ static const char *fault_in_pattern(Driver driver, Flag flag)
     return NULL;
 }
 
-static const char *first_fault(Driver driver, Flags flags, const char *(*fault_in)(Driver, Flag))
-{
-    const char *fault = NULL;
-    EACH (flag, flags)
-        fault = fault ? fault : fault_in(driver, *flag);
-    return fault;
-}
-
 /* A pattern needs no value. */
 static Flags patterns_of(Driver driver, Strings words)
 {
@@ -95,13 +87,14 @@ const char *setting_read_flags(Setting *setting, const char *typed)
     /* Quotes around the whole value hold several flags, unless they make sense only as one. */
     const char *inner = unquoted(typed);
     Strings words;
-    bool holds_several = inner != typed && read_words(driver, inner, &words) &&
-                         !first_fault(driver, flags_read_for(driver, words), fault_in_addition);
+    bool holds_several =
+        inner != typed && read_words(driver, inner, &words) &&
+        !FIRST(flag, flags_read_for(driver, words), fault_in_addition(driver, *flag));
     if (!holds_several && !read_words(driver, typed, &words))
         return "a quote is left open";
     setting->flags = adds ? flags_read_for(driver, words) : patterns_of(driver, words);
     const char *fault =
-        first_fault(driver, setting->flags, adds ? fault_in_addition : fault_in_pattern);
+        FIRST(flag, setting->flags, (adds ? fault_in_addition : fault_in_pattern)(driver, *flag));
     if (fault)
         return fault;
     EACH (flag, setting->flags) {

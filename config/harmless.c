@@ -31,7 +31,7 @@ static bool is_harmless_for_host(const char *word)
 /* More than one word is code or a path, and -Dputs=system would rename a function. */
 static bool is_plain_macro(const char *definition)
 {
-    const char *name = slice(definition, strcspn(definition, "="));
+    const char *name = before_any(definition, "=");
     const char *value = after_marker(definition, "=");
     return only_holds(name, LETTERS DIGITS "_") &&
            (!value || only_holds(value, DIGITS ".-") ||
@@ -76,16 +76,12 @@ static const char *risk_of(const SettingsFile *file, Driver driver, Flag flag)
         return RUNS_OR_WRITES;
     Strings items = driver == DRIVER_NVCC && strchr(flag.value, ',') ? split(flag.value, ",")
                                                                      : STRINGS(flag.value);
-    const char *risk = items.count ? NULL : RUNS_OR_WRITES;
-    if (kind == OPTION_HOST_FLAGS) {
-        EACH (inner, flags_read_for(DRIVER_CXX, items))
-            risk = risk ? risk : risk_of(file, DRIVER_CXX, *inner);
-        return risk;
-    }
-    EACH (item, items)
-        if (!risk && !(kind == OPTION_PTXAS_FLAGS && matches_any(*item, PTXAS_FLAGS)))
-            risk = risk_of_value(file, flag.option, *item);
-    return risk;
+    if (kind == OPTION_HOST_FLAGS)
+        return FIRST(inner, flags_read_for(DRIVER_CXX, items), risk_of(file, DRIVER_CXX, *inner));
+    if (kind == OPTION_PTXAS_FLAGS)
+        return FIND(item, items, !matches_any(*item, PTXAS_FLAGS)) ? RUNS_OR_WRITES : NULL;
+    return items.count ? FIRST(item, items, risk_of_value(file, flag.option, *item))
+                       : RUNS_OR_WRITES;
 }
 
 const char *objection_to_flags(const Setting *setting)

@@ -95,28 +95,15 @@ static const char *objection_to_program(const Setting *setting)
     return format("%s is no compiler, ccache or sccache", name);
 }
 
-/* The programs that the shim would come upon with no word from the file. */
-typedef struct {
-    Strings search, programs;
-    bool is_known;
-} OwnFinds;
-
-static bool is_found_anyway(OwnFinds *finds, const char *program)
+/* Whether the shim would come upon it with no word from the file. */
+static bool is_found_anyway(Strings search, const char *program)
 {
-    if (!finds->is_known) {
-        Toolkits toolkits = discover_toolkits(finds->search, NULL);
-        PathEntries entries = discover_on_path(SIZE_MAX);
-        EACH (toolkit, toolkits)
-            PUSH(finds->programs, (*toolkit)->nvcc);
-        EACH (entry, entries)
-            PUSH(finds->programs, entry->program);
-        finds->is_known = true;
-    }
-    return strings_have(finds->programs, program);
+    return FIND(toolkit, discover_toolkits(search, NULL), same((*toolkit)->nvcc, program)) ||
+           FIND(entry, discover_on_path(SIZE_MAX), same(entry->program, program));
 }
 
 /* `path` is a toolkit's directory or its nvcc, which may be a link or a wrapper for another. */
-static const char *objection_to_toolkit(const SettingsFile *file, const char *path, OwnFinds *finds)
+static const char *objection_to_toolkit(const SettingsFile *file, const char *path, Strings search)
 {
     const char *real = path_resolved(path), *nvcc = discover_nvcc_at(path);
     const char *program = is_folder(real) ? path_resolved(path_join(real, "bin/nvcc")) : real;
@@ -125,37 +112,28 @@ static const char *objection_to_toolkit(const SettingsFile *file, const char *pa
         return why;
     if (is_program(real) && !same(path_name(real), "nvcc"))
         return format("%s is no nvcc", real);
-    Strings parts = STRINGS(real, program, nvcc);
-    EACH (part, parts)
-        why = why ? why : objection_to_sharing(file, *part);
-    return why && nvcc && is_found_anyway(finds, program) && is_found_anyway(finds, nvcc) ? NULL
-                                                                                          : why;
+    why = FIRST(part, STRINGS(real, program, nvcc), objection_to_sharing(file, *part));
+    return why && nvcc && is_found_anyway(search, program) && is_found_anyway(search, nvcc) ? NULL
+                                                                                            : why;
 }
 
-static const char *objection_to_search(const SettingsFile *file, const char *folder,
-                                       OwnFinds *finds)
+static const char *objection_to_search(const SettingsFile *file, const char *folder, Strings search)
 {
-    Strings programs = {0};
-    if (!path_exists(path_join(folder, "bin/nvcc")))
-        programs = path_expand(folder, "*/bin/nvcc");
-    const char *why =
-        programs.count ? objection_to_owner(folder) : objection_to_toolkit(file, folder, finds);
-    EACH (program, programs)
-        why = why ? why : objection_to_toolkit(file, path_prefix(*program), finds);
-    return why;
+    Strings programs = path_expand(folder, "*/bin/nvcc");
+    if (!programs.count || path_exists(path_join(folder, "bin/nvcc")))
+        return objection_to_toolkit(file, folder, search);
+    const char *why = objection_to_owner(folder);
+    return why ? why
+               : FIRST(program, programs,
+                       objection_to_toolkit(file, path_prefix(*program), search));
 }
 
 const char *objection_to_location(const Setting *setting, Strings search)
 {
-    OwnFinds finds = {STRINGS("default")};
-    strings_extend(&finds.search, search);
     if (setting->key->kind == VALUE_PROGRAM)
         return objection_to_program(setting);
     if (setting->key->kind == VALUE_TOOLKIT)
-        return objection_to_toolkit(setting->file, setting->value, &finds);
-    const char *why = NULL;
-    EACH (folder, setting->words)
-        if (!why && **folder == '/')
-            why = objection_to_search(setting->file, *folder, &finds);
-    return why;
+        return objection_to_toolkit(setting->file, setting->value, search);
+    return FIRST(folder, setting->words,
+                 **folder == '/' ? objection_to_search(setting->file, *folder, search) : NULL);
 }

@@ -3,7 +3,7 @@
 
 #include "config/setting.h"
 
-/* Why the paths of this setting need trust, or NULL. `search` is the user's own `search`. */
+/* Why the paths of this setting need trust, or NULL. `search` is where the user has it look. */
 const char *objection_to_location(const Setting *setting, Strings search);
 /* Whether a header or directory, and all below it, cannot have come with the file. */
 bool is_out_of_reach(const SettingsFile *file, const char *path);

@@ -5,12 +5,9 @@
 #include "config/quotes.h"
 #include "config/reader.h"
 #include "config/trust.h"
-#include "shim/base/path.h"
 #include "shim/base/quote.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <unistd.h>
 
 static const char *with_value(const char *line, const char *value)
@@ -63,8 +60,7 @@ static const char *edited(const char *text, SettingList settings, const char *va
 static const char *pinned_text(const char *path, const char *old, SettingList settings,
                                const char *value)
 {
-    Strings spellings = STRINGS(value, CONCAT("\"", value, "\""), CONCAT("'", value, "'"));
-    EACH (spelling, spellings) {
+    EACH (spelling, STRINGS(value, CONCAT("\"", value, "\""), CONCAT("'", value, "'"))) {
         const char *text = edited(old, settings, *spelling);
         SettingList read = {0};
         if (!settings_file_parse(&(SettingsFile){path, {text, strlen(text)}}, &read) &&
@@ -72,29 +68,6 @@ static const char *pinned_text(const char *path, const char *old, SettingList se
             return text;
     }
     return NULL;
-}
-
-/* The new file has the old one's mode and owner before it has its name. A link to it stays. */
-static bool replace_content(const char *path, const char *text, const struct stat *old)
-{
-    const char *real = path_real(path);
-    if (!real || access(real, W_OK) != 0)
-        return false;
-    const char *temporary = temporary_name(real);
-    int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (descriptor < 0)
-        return false;
-    bool is_whole =
-        write_all(descriptor, text, strlen(text)) &&
-        (fchown(descriptor, old->st_uid, old->st_gid) == 0 || old->st_uid == geteuid()) &&
-        fchmod(descriptor, old->st_mode & 0777) == 0;
-    is_whole &= close(descriptor) == 0;
-    if (is_whole && rename(temporary, real) == 0)
-        return true;
-    int error = errno;
-    unlink(temporary);
-    errno = error;
-    return false;
 }
 
 /* A path that its owner has just typed is trusted, unless that would let other lines in. */
@@ -106,10 +79,8 @@ static bool deserves_trust(SettingsFile *file, SettingList settings, const char 
         return false;
     if (file)
         file->guarded = true;
-    EACH (setting, settings)
-        if (setting->key != &keys[KEY_CUDA] && trust_check(setting, (Strings){0}))
-            return false;
-    return true;
+    return !FIND(setting, settings,
+                 setting->key != &keys[KEY_CUDA] && trust_check(setting, STRINGS("default")));
 }
 
 static Problem *pin_in_shell(Problem *problem, const char *value)
@@ -132,7 +103,7 @@ Problem *pin_write(const char *path, const char *value)
     if (!text)
         return pin_in_shell(problem_new("pin", "no line of a .nvccrc can hold the name %s", value),
                             value);
-    if (file ? !replace_content(path, text, &file->content.status)
+    if (file ? !file_replace(path, text, &file->content.status)
              : !file_write(path, text, strlen(text), 0644))
         return pin_in_shell(problem_new("pin", "cannot write %s: %s", path, strerror(errno)),
                             value);

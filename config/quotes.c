@@ -12,10 +12,7 @@ static const Quote quotes[] = {{"\"", '"'}, {"\u201c", '"'},  {"\u201d", '"'}, {
 
 static const Quote *quote_at(const char *text)
 {
-    for (size_t i = 0; i < LENGTH(quotes); i++)
-        if (after_prefix(text, quotes[i].mark))
-            return &quotes[i];
-    return NULL;
+    return FIND(quote, ROWS(quotes), after_prefix(text, quote->mark));
 }
 
 static bool is_letter(char c)

@@ -30,7 +30,7 @@ static Problem *malformed_line(const char *path, const char *line, int number)
 {
     line = masked(line);
     Problem *problem = problem_new("settings", "%s:%d: cannot read '%.80s'", path, number, line);
-    const char *word = slice(line, strcspn(line, " \t"));
+    const char *word = before_any(line, " \t");
     if (*line == '[')
         return problem_fix(problem, "a section stands alone on its line, as in [cuda 13]");
     if (!key_named(word) && version_parse_cuda(line).major)

@@ -105,9 +105,7 @@ static Problem *read_file(const SettingsFile *file, SettingList *all)
     Problem *problem = settings_file_parse(file, &lines);
     /* [cuda 12.6] beats [cuda 12], which beats the top, wherever they stand. */
     for (int rank = 0; rank <= 2; rank++)
-        EACH (setting, lines)
-            if (narrowness(setting->section) == rank)
-                PUSH(*all, *setting);
+        EXTEND(*all, FILTER(setting, lines, narrowness(setting->section) == rank));
     return problem;
 }
 
@@ -127,8 +125,7 @@ Problem *settings_load(Settings *settings, Strings starts)
     problem = open_files(folders, &files);
     while (!problem && files.count)
         problem = read_file(files.at[--files.count], &all);
-    EACH (setting, settings->all)
-        PUSH(all, *setting);
+    EXTEND(all, settings->all);
     settings->all = all;
     return problem ? problem : settings_apply(settings, (Version){0});
 }
@@ -144,10 +141,10 @@ static void choose(Settings *settings, const Setting *setting, bool is_final)
     *chosen = setting;
 }
 
-/* Where the user, and not a project, has told the shim to look. */
+/* The usual places, and those where the user, and not a project, has told the shim to look. */
 static Strings own_search(SettingList all)
 {
-    Strings folders = {0};
+    Strings folders = STRINGS("default");
     EACH (setting, all)
         if (setting->key == &keys[KEY_SEARCH] && !(setting->file && setting->file->guarded))
             strings_extend(&folders, setting->words);
@@ -173,8 +170,9 @@ Problem *settings_apply(Settings *settings, Version toolkit)
         PUSH(*lists[setting->key - keys], *setting);
         problem = problem ? problem : trust_check(setting, search);
     }
-    for (KeyId key = 0; key < KEY_COUNT && !problem; key++)
-        problem = settings->chosen[key] ? trust_check(settings->chosen[key], search) : NULL;
+    if (!problem)
+        problem =
+            FIRST(chosen, ROWS(settings->chosen), *chosen ? trust_check(*chosen, search) : NULL);
     /* Nothing that was refused may be acted on, not even to log the refusal. */
     if (problem)
         *settings = (Settings){0};
@@ -189,6 +187,13 @@ const char *settings_value(const Settings *settings, KeyId key)
 bool settings_are(const Settings *settings, KeyId key, const char *keyword)
 {
     return same(settings_value(settings, key), keyword);
+}
+
+Archs settings_archs(const Settings *settings, KeyId key)
+{
+    Archs archs = {0};
+    archs_parse(settings_value(settings, key), &archs);
+    return archs;
 }
 
 const char *settings_cite(const Settings *settings, KeyId key)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "config/setting.h"
+#include "shim/system/arch.h"
 
 #include <stdint.h>
 
@@ -24,6 +25,8 @@ Problem *settings_apply(Settings *settings, Version toolkit);
 
 const char *settings_value(const Settings *settings, KeyId key);
 bool settings_are(const Settings *settings, KeyId key, const char *keyword);
+/* None for a keyword. */
+Archs settings_archs(const Settings *settings, KeyId key);
 /* "gencode = error (/project/.nvccrc:3)", for a reason in a message. */
 const char *settings_cite(const Settings *settings, KeyId key);
 /* The bytes that a build may take: 0 for `memory = off`, and UINT64_MAX when nothing tells. */

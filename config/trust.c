@@ -43,8 +43,7 @@ Problem *trust_record(const SettingsFile *file)
 
 bool trust_is_given(const SettingsFile *file)
 {
-    Strings folders = split(variable("NVCC_SHIM_TRUST"), ":");
-    EACH (folder, folders)
+    EACH (folder, split(variable("NVCC_SHIM_TRUST"), ":"))
         if (**folder == '/' && path_within(folder_of(file), path_resolved(*folder)))
             return true;
     return trust_is_recorded(file);

@@ -39,10 +39,9 @@ static const char *as_keyword(const Key *key, const char *value)
         return yes ? "1" : "0";
     if (!*value && after_prefix(key->keywords, "none"))
         return "none";
-    static const char *const refusals[] = {"none", "off", "never"};
-    for (size_t i = 0; (no || same(value, "none")) && i < LENGTH(refusals); i++)
-        if (key_has_keyword(key, refusals[i]))
-            return refusals[i];
+    EACH (refusal, STRINGS("none", "off", "never"))
+        if ((no || same(value, "none")) && key_has_keyword(key, *refusal))
+            return *refusal;
     return key_has_keyword(key, value) ? value : NULL;
 }
 
@@ -92,12 +91,10 @@ static Strings folders_in(const Setting *setting, const char *piece)
 
 static void read_folders(Setting *setting, const char *value)
 {
-    Strings pieces = split(value, ":"), folders = {0};
-    EACH (piece, pieces)
-        strings_extend(&folders, folders_in(setting, *piece));
-    EACH (folder, folders)
-        PUSH(setting->words,
-             same(lower(*folder), "default") ? "default" : setting_path(setting, *folder));
+    EACH (piece, split(value, ":"))
+        EACH (folder, folders_in(setting, *piece))
+            PUSH(setting->words,
+                 same(lower(*folder), "default") ? "default" : setting_path(setting, *folder));
     setting->value = join(setting->words, ":");
 }
 

@@ -71,9 +71,7 @@ Command *command_copy(const Command *command)
         last = argument;
         twin = next;
     }
-    copy->changes = (__typeof__(copy->changes)){0};
-    EACH (change, command->changes)
-        PUSH(copy->changes, *change);
+    copy->changes = FILTER(change, command->changes, true);
     return copy;
 }
 

@@ -58,7 +58,7 @@ static const Option input = {.kind = OPTION_INPUT}, unknown = {.kind = OPTION_UN
 
 Flag cxx_flag_read(const char *word, const char *next)
 {
-    for (const Option *option = options; option < options + LENGTH(options); option++) {
+    EACH (option, ROWS(options)) {
         const char *rest = after_prefix(word, option->short_name);
         if (rest && !*rest)
             return option->has_value ? (Flag){option, word, next, next != NULL}

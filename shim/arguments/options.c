@@ -144,7 +144,7 @@ static const Option input = {.kind = OPTION_INPUT}, unknown = {.kind = OPTION_UN
 
 static const Option *option_named(const char *name, bool is_long, const char **rest)
 {
-    for (const Option *option = options; option < options + LENGTH(options); option++) {
+    EACH (option, ROWS(options)) {
         *rest = after_prefix(name, is_long ? option->long_name : option->short_name);
         if (*rest && (!**rest || (**rest == '=' && option->has_value)))
             return option;
@@ -157,21 +157,17 @@ static const Option *option_joined(const char *word)
 {
     bool takes_this =
         strchr("DIULl", word[1]) || (strchr("Ot", word[1]) && strchr(DIGITS, word[2]));
-    for (const Option *option = options; takes_this && option < options + LENGTH(options); option++)
-        if (option->short_name[0] == word[1] && !option->short_name[1])
-            return option;
-    return NULL;
+    return takes_this ? FIND(option, ROWS(options), same(option->short_name, slice(word + 1, 1)))
+                      : NULL;
 }
 
-Flag flag_read(const char *word, const char *next)
+static Flag nvcc_flag_read(const char *word, const char *next)
 {
     if (word[0] != '-' || !word[1])
         return (Flag){&input, word, .value = word};
     bool is_long = word[1] == '-';
-    /* No longer name starts with these capitals, and they are most of a usual command. */
-    bool surely_joined = strchr("DIUL", word[1]) && word[2] && word[2] != '=';
     const char *rest = NULL;
-    const Option *option = surely_joined ? NULL : option_named(word + 1 + is_long, is_long, &rest);
+    const Option *option = option_named(word + 1 + is_long, is_long, &rest);
     if (!option) {
         option = option_joined(word);
         return option ? (Flag){option, word, .value = word + 2} : (Flag){&unknown, word};
@@ -184,7 +180,7 @@ Flag flag_read(const char *word, const char *next)
 
 Flag flag_read_for(Driver driver, const char *word, const char *next)
 {
-    return driver == DRIVER_CXX ? cxx_flag_read(word, next) : flag_read(word, next);
+    return driver == DRIVER_CXX ? cxx_flag_read(word, next) : nvcc_flag_read(word, next);
 }
 
 Flags flags_read(Strings words)

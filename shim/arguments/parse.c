@@ -12,7 +12,6 @@ enum {
 typedef struct {
     Command *command;
     FileReader *read_file;
-    Dialect dialect;
     size_t depth, files, bytes;
 } Parser;
 
@@ -34,18 +33,16 @@ static Problem *open_file(Parser *parser, const char *path, Argument *holder)
     Strings words = {0};
     Driver driver = parser->command->driver;
     parser->command->depends_on_dialect |= text && driver == DRIVER_NVCC && strchr(text, '[');
-    if (!text || !(driver == DRIVER_CXX ? words_of_setting(text, &words)
-                                        : words_of_options_file(text, parser->dialect, &words))) {
+    if (!text ||
+        !(driver == DRIVER_CXX ? words_of_setting(text, &words)
+                               : words_of_options_file(text, parser->command->dialect, &words))) {
         parser->command->opaque = true;
         return NULL;
     }
     parser->bytes += strlen(text);
-    Flags flags = flags_read_for(driver, words);
-    Problem *problem = NULL;
     parser->depth++;
-    EACH (flag, flags)
-        if (!problem)
-            problem = add_argument(parser, *flag, holder->source, holder);
+    Problem *problem = FIRST(flag, flags_read_for(driver, words),
+                             add_argument(parser, *flag, holder->source, holder));
     parser->depth--;
     return problem;
 }
@@ -60,20 +57,15 @@ static Problem *add_argument(Parser *parser, Flag flag, Source source, Argument 
     if (flag.option->kind != OPTION_FILE)
         return NULL;
     Strings paths = split(flag.value, command->driver == DRIVER_NVCC ? "," : "");
-    EACH (path, paths) {
-        Problem *problem = open_file(parser, *path, argument);
-        if (problem)
-            return problem;
-    }
-    return NULL;
+    return FIRST(path, paths, open_file(parser, *path, argument));
 }
 
-static void add_variable(const Parser *parser, const char *text, Strings *words)
+static void add_variable(Command *command, const char *text, Strings *words)
 {
     if (!text)
         return;
-    parser->command->depends_on_dialect |= strpbrk(text, "[\\") != NULL;
-    parser->command->opaque |= !words_of_variable(text, parser->dialect, words);
+    command->depends_on_dialect |= strpbrk(text, "[\\") != NULL;
+    command->opaque |= !words_of_variable(text, command->dialect, words);
 }
 
 Problem *command_parse(Command *command, CommandInput input)
@@ -81,14 +73,14 @@ Problem *command_parse(Command *command, CommandInput input)
     *command = (Command){.driver = input.driver, .dialect = input.dialect, .original = input.line};
     TAILQ_INIT(&command->arguments);
 
-    Parser parser = {command, input.read_file, input.dialect};
+    Parser parser = {command, input.read_file};
     Strings words = {0};
     size_t ends[SOURCES];
-    add_variable(&parser, input.prepend, &words);
+    add_variable(command, input.prepend, &words);
     ends[FROM_PREPEND] = words.count;
     strings_extend(&words, input.line);
     ends[FROM_LINE] = words.count;
-    add_variable(&parser, input.append, &words);
+    add_variable(command, input.append, &words);
     ends[FROM_APPEND] = words.count;
 
     size_t i = 0;

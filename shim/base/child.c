@@ -1,41 +1,30 @@
 #include "shim/base/child.h"
 
 #include "shim/base/file.h"
+#include "shim/base/path.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { PROBE_SECONDS = 10, LARGEST_CAPTURE = 256 * MIB };
 
-static bool same_variable(const char *a, const char *b)
-{
-    size_t size = strcspn(a, "=");
-    return strncmp(a, b, size) == 0 && (b[size] == '=' || !b[size]);
-}
-
 static char *const *changed_environment(Strings changes)
 {
-    if (!changes.count)
-        return environ;
     Strings entries = {0};
-    RESERVE(entries, changes.count);
-    for (char **entry = environ; *entry; entry++) {
-        bool replaced = false;
-        EACH (change, changes)
-            replaced |= same_variable(*change, *entry);
-        if (!replaced)
+    RESERVE(entries, 0);
+    for (char **entry = environ; *entry; entry++)
+        if (!FIND(change, changes, same(before_any(*change, "="), before_any(*entry, "="))))
             PUSH(entries, *entry);
-    }
-    EACH (change, changes)
-        if (strchr(*change, '='))
-            PUSH(entries, *change);
+    strings_extend(&entries, FILTER(change, changes, strchr(*change, '=')));
     return (char *const *)entries.at;
 }
 
@@ -46,118 +35,116 @@ void child_exec(const Child *child)
             changed_environment(child->changes));
 }
 
-/* What a child must get back, since waiting for it changes both. */
-typedef struct {
-    sigset_t mask;
-    struct sigaction on_child;
-} Signals;
-
-static bool prepare(const Child *child, const Signals *original)
+/* Returns 0 or an errno. */
+static int spawn(const Child *child, const sigset_t *mask, pid_t *pid)
 {
-    prctl(PR_SET_PDEATHSIG, child->seconds ? SIGKILL : SIGTERM);
-    if (child->seconds) {
-        setpgid(0, 0);
-        dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    if (child->seconds)
+        posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    const int streams[] = {child->input, child->output, child->errors};
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (streams[stream])
+            posix_spawn_file_actions_adddup2(&files, streams[stream], stream);
+    posix_spawnattr_t traits;
+    posix_spawnattr_init(&traits);
+    posix_spawnattr_setsigmask(&traits, mask);
+    posix_spawnattr_setflags(&traits,
+                             POSIX_SPAWN_SETSIGMASK | (child->seconds ? POSIX_SPAWN_SETPGROUP : 0));
+
+    const char *program = child->program ? child->program : child->words.at[0];
+    char *const *environment = changed_environment(child->changes);
+    int error =
+        posix_spawnp(pid, program, &files, &traits, (char *const *)child->words.at, environment);
+    /* A shell runs a script that has no #! line, and so must we. */
+    if (error == ENOEXEC) {
+        Strings words = STRINGS("sh", find_program(program));
+        strings_extend(&words, strings_from(child->words.at + 1));
+        error = posix_spawn(pid, "/bin/sh", &files, &traits, (char *const *)words.at, environment);
     }
-    if (child->input)
-        dup2(child->input, STDIN_FILENO);
-    if (child->output)
-        dup2(child->output, STDOUT_FILENO);
-    if (child->errors)
-        dup2(child->errors, STDERR_FILENO);
-    if (original->on_child.sa_handler == SIG_IGN)
-        sigaction(SIGCHLD, &original->on_child, NULL);
-    sigprocmask(SIG_SETMASK, &original->mask, NULL);
-    return !child->folder || chdir(child->folder) == 0;
+    posix_spawn_file_actions_destroy(&files);
+    return error;
 }
 
-/* Only a failure to start puts anything into `report`. */
-static noreturn void become(const Child *child, const Signals *original, int report)
+/* posix_spawn itself can change the directory only from glibc 2.29 on, which RHEL 8 lacks. */
+static int spawn_in_folder(const Child *child, const sigset_t *mask, pid_t *pid)
 {
-    report = fcntl(report, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    if (prepare(child, original))
-        child_exec(child);
-    write_all(report, (const char *)&errno, sizeof errno);
-    _exit(127);
+    if (!child->folder)
+        return spawn(child, mask, pid);
+    int here = open(".", O_PATH | O_CLOEXEC);
+    int error = chdir(child->folder) == 0 ? spawn(child, mask, pid) : errno;
+    if (here >= 0 && fchdir(here) != 0)
+        abort();
+    close(here);
+    return error;
 }
 
-/*
- * fork would add a tenth to a warm call, and posix_spawn cannot make a child die with its parent.
- * But vfork waits for the exec, which on a lost disk would outlast a child's time limit.
+/* When either end of this pipe closes, as it does when this process dies, the child is signalled.
  */
-static pid_t start(const Child *child, const Signals *original, int report)
+static void tether(pid_t pid, int number, int ends[2])
 {
-    // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
-    pid_t pid = child->seconds ? fork() : vfork();
-    if (pid == 0)
-        become(child, original, report);
-    // NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
-    return pid;
-}
-
-static bool is_ignored(int number)
-{
-    struct sigaction action;
-    return sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
-}
-
-static void wait_for(pid_t pid, int seconds, const sigset_t *awaited, Outcome *outcome)
-{
-    struct timespec limit = {.tv_sec = seconds};
-    for (;;) {
-        siginfo_t sender;
-        int number = sigtimedwait(awaited, &sender, seconds ? &limit : NULL);
-        if (number == SIGCHLD) {
-            if (waitpid(pid, &outcome->status, WNOHANG) != 0)
-                return;
-        } else if (number < 0) {
-            if (errno != EAGAIN)
-                continue;
-            /* One that is stuck in the GPU's driver, or on a lost disk, outlives even SIGKILL. */
-            if (outcome->timed_out)
-                return;
-            outcome->timed_out = true;
-            outcome->status = SIGKILL;
-            kill(-pid, SIGKILL);
-            limit.tv_sec = 1;
-        } else if (!is_ignored(number)) {
-            outcome->signal = number;
-            if (seconds)
-                kill(-pid, SIGKILL);
-            else if (sender.si_code != SI_KERNEL) /* the terminal signals the child itself */
-                kill(pid, number);
-        }
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return;
+    for (int end = 0; end < 2; end++) {
+        fcntl(ends[end], F_SETOWN, pid);
+        fcntl(ends[end], F_SETSIG, number);
+        fcntl(ends[end], F_SETFL, O_ASYNC);
     }
+}
+
+static void pass_signals_on(int signals, const Child *child, pid_t pid, Outcome *outcome)
+{
+    for (struct signalfd_siginfo got; read(signals, &got, sizeof got) > 0;) {
+        struct sigaction action;
+        sigaction((int)got.ssi_signo, NULL, &action);
+        if (got.ssi_signo == SIGCHLD || action.sa_handler == SIG_IGN)
+            continue;
+        outcome->signal = (int)got.ssi_signo;
+        if (child->seconds)
+            kill(-pid, SIGKILL);
+        else if (got.ssi_code != SI_KERNEL) /* the terminal signals the child itself */
+            kill(pid, outcome->signal);
+    }
+}
+
+static void wait_for(const Child *child, pid_t pid, const sigset_t *awaited, Outcome *outcome)
+{
+    int ends[2] = {-1, -1}, signals = signalfd(-1, awaited, SFD_CLOEXEC | SFD_NONBLOCK),
+        seconds = 0;
+    tether(pid, child->seconds ? SIGKILL : SIGTERM, ends);
+    struct pollfd watched[] = {{signals, POLLIN}, {child->watched ? child->watched : -1, POLLIN}};
+    do {
+        seconds += poll(watched, LENGTH(watched), 1000) == 0;
+        if (child->meanwhile)
+            child->meanwhile(child, seconds);
+        pass_signals_on(signals, child, pid, outcome);
+        if (child->seconds && seconds >= child->seconds) {
+            *outcome = (Outcome){.status = SIGKILL, .signal = outcome->signal, .timed_out = true};
+            kill(-pid, SIGKILL);
+        }
+        /* One that is stuck in the GPU's driver, or on a lost disk, outlives even SIGKILL. */
+    } while (waitpid(pid, &outcome->status, WNOHANG) == 0 &&
+             !(outcome->timed_out && seconds > child->seconds));
+    close(ends[0]);
+    close(ends[1]);
+    close(signals);
 }
 
 Outcome child_run(const Child *child)
 {
     static const int waited_for[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
-    sigset_t awaited;
+    sigset_t awaited, original;
     sigemptyset(&awaited);
-    for (size_t i = 0; i < LENGTH(waited_for); i++)
-        sigaddset(&awaited, waited_for[i]);
-    int report[2];
-    if (pipe2(report, O_CLOEXEC | O_NONBLOCK) != 0)
-        return (Outcome){.error = errno};
-    Signals original;
-    sigprocmask(SIG_BLOCK, &awaited, &original.mask);
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &original.on_child);
-
-    pid_t pid = start(child, &original, report[1]);
-    Outcome outcome = {.error = pid < 0 ? errno : 0};
-    if (pid > 0)
-        wait_for(pid, child->seconds, &awaited, &outcome);
-    int error;
-    if (read(report[0], &error, sizeof error) == sizeof error)
-        outcome.error = error;
-    close(report[0]);
-    close(report[1]);
+    EACH (number, ROWS(waited_for))
+        sigaddset(&awaited, *number);
+    sigprocmask(SIG_BLOCK, &awaited, &original);
+    signal(SIGCHLD, SIG_DFL); /* while it is ignored, a child leaves no status */
+    pid_t pid = 0;
+    Outcome outcome = {.error = spawn_in_folder(child, &original, &pid)};
+    if (!outcome.error)
+        wait_for(child, pid, &awaited, &outcome);
     outcome.succeeded = !outcome.error && outcome.status == 0;
-
-    if (original.on_child.sa_handler == SIG_IGN)
-        sigaction(SIGCHLD, &original.on_child, NULL);
-    sigprocmask(SIG_SETMASK, &original.mask, NULL);
+    sigprocmask(SIG_SETMASK, &original, NULL);
     return outcome;
 }
 
@@ -202,7 +189,6 @@ const char *outcome_text(const Outcome *outcome)
 
 void exit_like(const Outcome *outcome)
 {
-    /* Nothing is buffered, so libc's clean-up would only cost time. */
     if (!WIFSIGNALED(outcome->status))
         _exit(WEXITSTATUS(outcome->status));
     int number = WTERMSIG(outcome->status);
@@ -231,12 +217,7 @@ int capture_open(void)
 Text capture_read(int capture)
 {
     Text text = {0};
-    off_t end = lseek(capture, 0, SEEK_END);
-    if (end <= 0)
-        return text;
-    size_t size = end < LARGEST_CAPTURE ? (size_t)end : LARGEST_CAPTURE;
-    RESERVE(text, size);
-    ssize_t got = pread(capture, text.at, size, 0);
-    text.count = got > 0 ? (size_t)got : 0;
+    if (lseek(capture, 0, SEEK_SET) == 0)
+        read_up_to(capture, LARGEST_CAPTURE, &text);
     return text;
 }

@@ -5,7 +5,7 @@
 
 #include <stdnoreturn.h>
 
-typedef struct {
+typedef struct Child {
     const char *program; /* a path; NULL to use the first word */
     Strings words;
     Strings changes;    /* to the environment: NAME=value sets, NAME unsets */
@@ -13,6 +13,9 @@ typedef struct {
     int output, errors; /* descriptors for stdout and stderr; 0 to inherit */
     int input;          /* the same for stdin */
     int seconds;        /* a time limit, which also gives it a process group and no stdin */
+    /* Called each second while it runs, and whenever `watched`, if not 0, can be read. */
+    void (*meanwhile)(const struct Child *child, int seconds);
+    int watched;
 } Child;
 
 typedef struct {

@@ -32,18 +32,31 @@ static bool is_readable(const struct stat *status, size_t limit)
     return (size_t)status->st_size <= limit || fail_with(EFBIG);
 }
 
+/* The files in /proc state no size, and come a page at a time. */
+bool read_up_to(int descriptor, size_t limit, Text *text)
+{
+    struct stat status;
+    size_t expected = fstat(descriptor, &status) == 0 ? (size_t)status.st_size : 0;
+    ssize_t got;
+    RESERVE(*text, MIN(limit, expected ? expected : KIB));
+    do {
+        RESERVE(*text, 1);
+        got =
+            read(descriptor, text->at + text->count, MIN(limit, text->capacity - 1) - text->count);
+        text->count += (size_t)MAX(got, 0);
+    } while (got > 0);
+    return got == 0;
+}
+
 bool file_read_open(int descriptor, size_t limit, File *file)
 {
+    Text text = {0};
     /* Trust rests on the status, so it must be that of the very file that is read. */
-    if (fstat(descriptor, &file->status) != 0 || !is_readable(&file->status, limit))
-        return false;
-    size_t size = (size_t)file->status.st_size;
-    char *text = allocate(size + 1);
-    ssize_t got = 1;
-    for (file->size = 0; file->size < size && got > 0; file->size += got > 0 ? (size_t)got : 0)
-        got = read(descriptor, text + file->size, size - file->size);
-    file->text = text;
-    return got >= 0;
+    bool is_read = fstat(descriptor, &file->status) == 0 && is_readable(&file->status, limit) &&
+                   read_up_to(descriptor, limit, &text);
+    file->text = text.at;
+    file->size = text.count;
+    return is_read;
 }
 
 bool file_read(const char *path, size_t limit, File *file)
@@ -52,12 +65,8 @@ bool file_read(const char *path, size_t limit, File *file)
     if (stat(path, &file->status) != 0 || !is_readable(&file->status, limit))
         return false;
     int descriptor = open_to_read(path);
-    if (descriptor < 0)
-        return false;
-    bool is_read = file_read_open(descriptor, limit, file);
-    int error = errno;
-    close(descriptor);
-    return is_read || fail_with(error);
+    bool is_read = descriptor >= 0 && file_read_open(descriptor, limit, file);
+    return descriptor >= 0 && close(descriptor) == 0 && is_read;
 }
 
 const char *file_text(const char *path, size_t limit)
@@ -66,24 +75,13 @@ const char *file_text(const char *path, size_t limit)
     return file_read(path, limit, &file) ? file.text : NULL;
 }
 
-ssize_t file_head_into(const char *path, char *bytes, size_t size)
-{
-    int descriptor = open_to_read(path);
-    if (descriptor < 0)
-        return -1;
-    ssize_t got = read(descriptor, bytes, size);
-    close(descriptor);
-    return got;
-}
-
 File file_head(const char *path, size_t size)
 {
-    /* Copying out of the stack touches fewer pages than an allocation for each read. */
-    char usual[4 * KIB];
-    char *bytes = size <= sizeof usual ? usual : allocate(size + 1);
-    ssize_t got = file_head_into(path, bytes, size);
-    return got < 0 ? (File){0}
-                   : (File){bytes == usual ? slice(bytes, (size_t)got) : bytes, (size_t)got};
+    Text text = {0};
+    int descriptor = open_to_read(path);
+    bool is_read = descriptor >= 0 && read_up_to(descriptor, size, &text);
+    close(descriptor);
+    return is_read ? (File){text.at, text.count} : (File){0};
 }
 
 const char *file_error(size_t limit)
@@ -127,8 +125,7 @@ const char *temporary_name(const char *path)
     uname(&host);
     const char *folder = path_parent(path);
     const char *prefix = format(TEMPORARY "%.8s-", digest(STRINGS(host.nodename)));
-    Strings names = folder_names(folder);
-    EACH (name, names) {
+    EACH (name, folder_names(folder)) {
         const char *owner = after_prefix(*name, prefix);
         int pid = owner ? take_number(&owner) : -1;
         if (pid > 0 && (pid == getpid() || (kill(pid, 0) != 0 && errno == ESRCH)))
@@ -151,17 +148,31 @@ static bool publish(const char *temporary, const char *path, bool complete)
     return fail_with(error);
 }
 
-bool file_write(const char *path, const char *bytes, size_t size, mode_t mode)
+static bool write_whole(const char *path, const char *bytes, size_t size, mode_t mode,
+                        const struct stat *like)
 {
-    if (!make_folders(path_parent(path)))
-        return false;
     const char *temporary = temporary_name(path);
     int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (descriptor < 0)
         return false;
     bool complete = write_all(descriptor, bytes, size);
+    if (complete && like)
+        complete =
+            (fchown(descriptor, like->st_uid, like->st_gid) == 0 || like->st_uid == geteuid()) &&
+            fchmod(descriptor, like->st_mode & 0777) == 0;
     complete &= close(descriptor) == 0;
     return publish(temporary, path, complete);
+}
+
+bool file_write(const char *path, const char *bytes, size_t size, mode_t mode)
+{
+    return make_folders(path_parent(path)) && write_whole(path, bytes, size, mode, NULL);
+}
+
+bool file_replace(const char *path, const char *text, const struct stat *old)
+{
+    const char *real = path_real(path);
+    return real && access(real, W_OK) == 0 && write_whole(real, text, strlen(text), 0600, old);
 }
 
 bool file_copy(const char *from, const char *to, mode_t mode)
@@ -214,16 +225,15 @@ bool remove_tree(const char *path)
     if (!S_ISDIR(status.st_mode))
         return unlink(path) == 0;
     chmod(path, S_IRWXU);
-    Strings names = folder_names(path);
-    EACH (name, names)
+    EACH (name, folder_names(path))
         remove_tree(path_join(path, *name));
     return rmdir(path) == 0;
 }
 
 int lock_file(const char *path, bool wait)
 {
-    make_folders(path_parent(path));
-    int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+    int flags = O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW;
+    int descriptor = make_folders(path_parent(path)) ? open(path, flags, 0666) : -1;
     /* A file system without locks is no reason to stop a build. */
     if (descriptor >= 0 && flock(descriptor, LOCK_EX | (wait ? 0 : LOCK_NB)) != 0 &&
         errno == EWOULDBLOCK) {

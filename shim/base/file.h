@@ -20,15 +20,14 @@ bool file_read(const char *path, size_t limit, File *file);
 bool file_read_open(int descriptor, size_t limit, File *file);
 /* The same, for the text alone; NULL on failure. */
 const char *file_text(const char *path, size_t limit);
-/* Up to `size` first bytes by a single read, which suits /proc too. `text` is NULL on failure. */
+/* Up to `size` first bytes of any kind of file. `text` is NULL on failure. */
 File file_head(const char *path, size_t size);
-/* The same for bytes that need not be kept. Returns their number, or -1. */
-ssize_t file_head_into(const char *path, char *bytes, size_t size);
 /* Why file_read failed, in words. */
 const char *file_error(size_t limit);
 /* Changes whenever the file does; "-" when there is none. */
 const char *file_stamp(const char *path);
 
+bool read_up_to(int descriptor, size_t limit, Text *text);
 bool write_all(int descriptor, const char *bytes, size_t size);
 
 /* A name beside `path` to build it under. Sweeps away what killed processes left there. */
@@ -36,6 +35,8 @@ const char *temporary_name(const char *path);
 bool is_in_temporary(const char *path);
 /* Readers see the old content or the new. Makes the directories above as needed. */
 bool file_write(const char *path, const char *bytes, size_t size, mode_t mode);
+/* The same for a user's file, which keeps its `old` owner and mode, and the links to it. */
+bool file_replace(const char *path, const char *text, const struct stat *old);
 /* Keeps the time of the last change. */
 bool file_copy(const char *from, const char *to, mode_t mode);
 /* Appends by one write to a file that only this user may read. Returns its new size, or -1. */

@@ -44,16 +44,13 @@ static Strings cleaned_lines(const char *path)
 Journal journal_read(void)
 {
     Journal journal = {0};
-    Strings paths = STRINGS(state_path(OLDER), state_path(CURRENT));
-    EACH (path, paths) {
-        Strings lines = cleaned_lines(*path);
-        EACH (line, lines) {
+    EACH (path, STRINGS(state_path(OLDER), state_path(CURRENT)))
+        EACH (line, cleaned_lines(*path)) {
             Strings fields = split(*line, "\t");
             if (fields.count == 3)
                 PUSH(journal, {(time_t)strtonum(fields.at[0], 0, LLONG_MAX, NULL), fields.at[1],
                                fields.at[2]});
         }
-    }
     return journal;
 }
 
@@ -63,9 +60,10 @@ void journal_append(const char *subject, Strings lines)
     const char *path = lines.count && !is_in_temporary(subject) ? state_path(CURRENT) : NULL;
     if (!path || path_link(path) || !make_folders(path_parent(path)))
         return;
-    if (!cache_load(CLEANED).count) {
+    if (!cache_load(CLEANED, "")) {
         journal_read();
-        cache_store(CLEANED, STRINGS("yes"));
+        remove_tree(state_path("cache/told")); /* 0.2.0's notices, which may hold secrets too */
+        cache_store(CLEANED, "", "");
     }
     const char *lead = format("%lld\t%s\t", (long long)time(NULL), bounded(subject));
     Text entry = {0};

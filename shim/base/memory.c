@@ -12,7 +12,7 @@ typedef struct Block {
 
 static Block *blocks;
 
-static void *new_block(size_t size)
+void *allocate(size_t size)
 {
     Block *block = calloc(1, sizeof *block + size);
     if (!block) {
@@ -24,35 +24,6 @@ static void *new_block(size_t size)
     return block->bytes;
 }
 
-#ifdef SANITIZED
-/* A block for each allocation lets ASan see an overrun. */
-void *allocate(size_t size)
-{
-    return new_block(size);
-}
-#else
-void *allocate(size_t size)
-{
-    enum { CHUNK = 1 << 20 };
-    /* A usual call fits in here, and so never asks the kernel for memory. */
-    static alignas(max_align_t) char first_chunk[CHUNK];
-    static char *next = first_chunk;
-    static size_t left = CHUNK;
-
-    size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
-    if (size > CHUNK / 2)
-        return new_block(size);
-    if (size > left) {
-        next = new_block(CHUNK);
-        left = CHUNK;
-    }
-    left -= size;
-    next += size;
-    return next - size;
-}
-#endif
-
-#ifdef SANITIZED
 void arena_reset(void)
 {
     while (blocks) {
@@ -61,7 +32,6 @@ void arena_reset(void)
         blocks = next;
     }
 }
-#endif
 
 void *vector_grow(void *items, size_t count, size_t *capacity, size_t extra, size_t item_size)
 {

@@ -11,7 +11,7 @@ void *allocate(size_t size);
 void arena_reset(void);
 
 #define NEW(type) ((type *)allocate(sizeof(type)))
-#define LENGTH(array) (sizeof(array) / sizeof *(array))
+#define LENGTH(array) (sizeof(array) / sizeof(__typeof__(*(array))))
 
 /* A zero-initialised vector is empty. A zeroed slot always follows the last item. */
 #define VECTOR(type)                                                                               \
@@ -41,3 +41,32 @@ void *vector_grow(void *items, size_t count, size_t *capacity, size_t extra, siz
              item##_all.at;                                                                        \
          });                                                                                       \
          item != item##_end; item++)
+
+/* Appends all of another vector. */
+#define EXTEND(vector, more)                                                                       \
+    EACH (added_, more)                                                                            \
+    PUSH(vector, *added_)
+
+/* The first `result` that is neither NULL nor false, as `item` points at each element in turn. */
+#define FIRST(item, vector, result)                                                                \
+    __extension__({                                                                                \
+        __auto_type item##_all = (vector);                                                         \
+        __auto_type item = item##_all.at;                                                          \
+        __typeof__(result) item##_found = 0;                                                       \
+        for (; item##_all.count-- && !item##_found; item++)                                        \
+            item##_found = (result);                                                               \
+        item##_found;                                                                              \
+    })
+/* A pointer to the first element that meets the condition, or NULL. */
+#define FIND(item, vector, condition) FIRST(item, vector, (condition) ? item : NULL)
+/* A new vector of all that meet it. */
+#define FILTER(item, vector, condition)                                                            \
+    __extension__({                                                                                \
+        __typeof__((void)0, vector) item##_kept = {0};                                             \
+        EACH (item, vector)                                                                        \
+            if (condition)                                                                         \
+                PUSH(item##_kept, *item);                                                          \
+        item##_kept;                                                                               \
+    })
+/* Lets those macros read an array. */
+#define ROWS(array) ((VECTOR(__typeof__(*(array)))){(array), LENGTH(array)})

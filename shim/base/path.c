@@ -35,10 +35,8 @@ const char *path_from(const char *folder, const char *path)
 {
     if (*path != '/')
         path = path_join(folder, path);
-    if (!strstr(path, "/.") && !strstr(path, "//") && !ends_with(path, "/"))
-        return path;
-    Strings parts = split(path, "/"), kept = {0};
-    EACH (part, parts) {
+    Strings kept = {0};
+    EACH (part, split(path, "/")) {
         if (same(*part, ".."))
             kept.count -= kept.count > 0;
         else if (!same(*part, "."))
@@ -108,9 +106,7 @@ bool is_folder(const char *path)
 bool is_program(const char *path)
 {
     struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return false;
-    return (status.st_mode & S_IXOTH) || access(path, X_OK) == 0;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
 }
 
 bool same_file(const char *a, const char *b)
@@ -120,50 +116,31 @@ bool same_file(const char *a, const char *b)
            first.st_ino == second.st_ino;
 }
 
-static int by_version(const void *a, const void *b)
-{
-    return strverscmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-static Strings names_matching(const char *folder, const char *pattern, int flags)
-{
-    Strings names = {0};
-    DIR *stream = opendir(folder);
-    if (!stream)
-        return names;
-    for (const struct dirent *entry; (entry = readdir(stream));)
-        if (!same(entry->d_name, ".") && !same(entry->d_name, "..") &&
-            (!pattern || fnmatch(pattern, entry->d_name, flags) == 0))
-            PUSH(names, CONCAT(entry->d_name));
-    closedir(stream);
-    if (names.at)
-        qsort((void *)names.at, names.count, sizeof *names.at, by_version);
-    return names;
-}
-
 Strings folder_names(const char *folder)
 {
-    return names_matching(folder, NULL, 0);
+    Strings names = {0};
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, NULL, versionsort);
+    for (int i = 0; i < count; free(entries[i++]))
+        if (!matches_any(entries[i]->d_name, ". .."))
+            PUSH(names, CONCAT(entries[i]->d_name));
+    free((void *)entries);
+    return names;
 }
 
 /* glob(3) would do, but a static program cannot link the user database that it pulls in. */
 Strings path_expand(const char *folder, const char *pattern)
 {
-    Strings paths = STRINGS(folder), parts = split(pattern, "/"), found = {0};
-    EACH (part, parts) {
+    Strings paths = STRINGS(folder);
+    EACH (part, split(pattern, "/")) {
         Strings deeper = {0};
-        EACH (path, paths) {
-            Strings names =
-                strpbrk(*part, "*?[") ? names_matching(*path, *part, FNM_PERIOD) : STRINGS(*part);
-            EACH (name, names)
-                PUSH(deeper, path_join(*path, *name));
-        }
+        EACH (path, paths)
+            EACH (name, strpbrk(*part, "*?[") ? folder_names(*path) : STRINGS(*part))
+                if (fnmatch(*part, *name, FNM_PERIOD | FNM_NOESCAPE) == 0)
+                    PUSH(deeper, path_join(*path, *name));
         paths = deeper;
     }
-    EACH (path, paths)
-        if (path_exists(*path))
-            PUSH(found, *path);
-    return found;
+    return FILTER(path, paths, path_exists(*path));
 }
 
 Strings search_folders(const char *path_value)
@@ -185,12 +162,8 @@ Strings path_folders(void)
 
 const char *find_program_in(Strings folders, const char *name)
 {
-    EACH (folder, folders) {
-        const char *program = path_join(*folder, name);
-        if (is_program(program))
-            return path_absolute(program);
-    }
-    return NULL;
+    const char **found = FIND(folder, folders, is_program(path_join(*folder, name)));
+    return found ? path_absolute(path_join(*found, name)) : NULL;
 }
 
 const char *find_program(const char *name)

@@ -2,8 +2,7 @@
 
 #include "shim/base/secret.h"
 
-#define LIBBSD_OPENBSD_VIS /* either flavour will do, but libbsd warns until one is chosen */
-#include <bsd/vis.h>
+#define NAMED_CONTROLS "\a\b\t\n\v\f\r"
 
 /* The length of the control character at `c`: C0, DEL, or C1 as UTF-8 writes it. */
 static int control_size(const unsigned char *c)
@@ -13,14 +12,6 @@ static int control_size(const unsigned char *c)
     return c[0] == 0xc2 && c[1] >= 0x80 && c[1] <= 0x9f ? 2 : 0;
 }
 
-bool has_control(const char *text)
-{
-    for (const unsigned char *c = (const unsigned char *)text; *c; c++)
-        if (control_size(c))
-            return true;
-    return false;
-}
-
 static const char *escaped(const char *text)
 {
     Text shown = {0};
@@ -28,15 +19,16 @@ static const char *escaped(const char *text)
         int size = control_size(c);
         if (!size)
             text_add(&shown, (const char *)c++, 1);
-        for (; size; size--, c++) {
-            char escape[8] = {0};
-            vis(escape, *c, VIS_OCTAL | VIS_WHITE | VIS_GLOB | (*c < ' ' ? VIS_CSTYLE : 0), 0);
-            /* vis leaves a few controls alone, and writes others in a form that $'…' lacks. */
-            bool usable = escape[0] == '\\' && escape[1] && strchr("abfnrtv" DIGITS, escape[1]);
-            text_append(&shown, usable ? escape : format("\\%03o", *c));
-        }
+        for (; size; size--, c++)
+            text_append(&shown, strchr(NAMED_CONTROLS, *c) ? format("\\%c", "abtnvfr"[*c - '\a'])
+                                                           : format("\\%03o", *c));
     }
     return text_string(shown);
+}
+
+bool has_control(const char *text)
+{
+    return !same(escaped(text), text);
 }
 
 const char *printable(const char *text)
@@ -44,14 +36,10 @@ const char *printable(const char *text)
     return escaped(masked(text));
 }
 
-static bool needs_no_quotes(const char *word)
-{
-    return *word && *word != '=' && only_holds(word, LETTERS DIGITS "_-+=.,/:@");
-}
-
 const char *shell_word(const char *word)
 {
-    return needs_no_quotes(word) ? word : CONCAT("'", replace_all(word, "'", "'\\''"), "'");
+    bool is_plain = *word && *word != '=' && only_holds(word, LETTERS DIGITS "_-+=.,/:@");
+    return is_plain ? word : CONCAT("'", replace_all(word, "'", "'\\''"), "'");
 }
 
 static const char *backslashed(const char *word)
@@ -67,8 +55,7 @@ const char *fish_word(const char *word)
 const char *shell_line(Strings words)
 {
     Strings quoted = {0};
-    words = masked_words(words);
-    EACH (word, words)
+    EACH (word, masked_words(words))
         PUSH(quoted, has_control(*word) ? CONCAT("$'", escaped(backslashed(*word)), "'")
                                         : shell_word(*word));
     return join(quoted, " ");

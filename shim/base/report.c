@@ -39,18 +39,15 @@ Problem *problem_fix(Problem *problem, const char *pattern, ...)
 
 static const char *labelled_line(const char *label, const char *text)
 {
-    return format("  %-8s %s\n", CONCAT(label, ":"), printable(text));
+    return text ? format("  %-8s %s\n", CONCAT(label, ":"), printable(text)) : "";
 }
 
 const char *problem_text(const Problem *problem, const char *lead)
 {
-    Text text = {0};
-    text_append(&text, CONCAT(lead, printable(problem->what), "\n"));
+    const char *text = CONCAT(lead, printable(problem->what), "\n");
     EACH (detail, problem->details)
-        text_append(&text, labelled_line(detail->label, detail->text));
-    if (problem->fix)
-        text_append(&text, labelled_line("fix", problem->fix));
-    return text_string(text);
+        text = CONCAT(text, labelled_line(detail->label, detail->text));
+    return CONCAT(text, labelled_line("fix", problem->fix));
 }
 
 /* One write, so that the lines of parallel compiles do not mix. */

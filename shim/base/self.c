@@ -38,11 +38,10 @@ const char *own_program(const char *name)
 
 const char *own_command(void)
 {
-    Strings folders = path_folders();
     /* A view is on PATH only for as long as its build. */
-    EACH (folder, folders)
-        if (is_program(path_join(*folder, "nvcc-shim")) && !strstr(*folder, "/views/cuda-"))
-            return "nvcc-shim";
+    if (find_program_in(FILTER(folder, path_folders(), !strstr(*folder, "/views/cuda-")),
+                        "nvcc-shim"))
+        return "nvcc-shim";
     const char *program = own_program("nvcc-shim");
     return program ? shell_word(program) : "nvcc-shim";
 }
@@ -65,11 +64,11 @@ const char *own_cures(void)
 
 ProgramKind program_kind(const char *path)
 {
-    char head[4 * KIB];
-    ssize_t size = file_head_into(path, head, sizeof head);
-    if (size < SELFMAG || memcmp(head, ELFMAG, SELFMAG) != 0)
+    File head = file_head(path, 4 * (size_t)KIB);
+    if (!head.text || !after_prefix(head.text, ELFMAG))
         return PROGRAM_SCRIPT;
-    return memmem(head, (size_t)size, mark.name, sizeof mark.name) ? PROGRAM_SHIM : PROGRAM_BINARY;
+    return memmem(head.text, head.size, mark.name, sizeof mark.name) ? PROGRAM_SHIM
+                                                                     : PROGRAM_BINARY;
 }
 
 bool is_compiler_cache(const char *path)
@@ -77,4 +76,10 @@ bool is_compiler_cache(const char *path)
     const char *target = path_link(path);
     const char *name = path_name(target ? target : path);
     return same(name, "ccache") || same(name, "sccache");
+}
+
+const char *find_past_caches(const char *name)
+{
+    return find_program_in(
+        FILTER(folder, path_folders(), !is_compiler_cache(path_join(*folder, name))), name);
 }

@@ -19,3 +19,5 @@ ProgramKind program_kind(const char *path);
 
 /* True for ccache or sccache, and for a link to one under a compiler's name. */
 bool is_compiler_cache(const char *path);
+/* The first program of that name on PATH that is no such link; or NULL. */
+const char *find_past_caches(const char *name);

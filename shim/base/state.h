@@ -8,9 +8,13 @@ const char *state_path(const char *name);
 /* For a failed write of `what` to the state directory; reads errno. */
 Problem *state_problem(const char *what);
 
-/* A record's fields, or none when it is missing or damaged. The cache is never a reason to fail. */
-Strings cache_load(const char *name);
-void cache_store(const char *name, Strings fields);
+typedef enum { STATE_DISK, TEMPORARY_DISK } Disk;
+/* After a program has failed with this output: NULL, unless that disk or its quota is full. */
+Problem *disk_problem(const char *what, Disk disk, const char *output);
+
+/* The answer that was stored with this stamp, or NULL. The cache is never a reason to fail. */
+const char *cache_load(const char *name, const char *stamp);
+void cache_store(const char *name, const char *stamp, const char *answer);
 /* The checked form of a record, apart so that it can be fuzzed. */
 Strings cache_decode(const char *bytes, size_t size);
 Text cache_encode(Strings fields);

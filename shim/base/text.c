@@ -16,8 +16,7 @@ Strings strings_from(const char *const *until_null)
 void strings_extend(Strings *list, Strings more)
 {
     RESERVE(*list, more.count);
-    EACH (item, more)
-        PUSH(*list, *item);
+    EXTEND(*list, more);
 }
 
 void strings_add_once(Strings *list, const char *item)
@@ -28,10 +27,7 @@ void strings_add_once(Strings *list, const char *item)
 
 bool strings_have(Strings list, const char *item)
 {
-    EACH (held, list)
-        if (same(*held, item))
-            return true;
-    return false;
+    return FIND(held, list, same(*held, item));
 }
 
 Strings split(const char *text, const char *separators)
@@ -86,13 +82,10 @@ const char *concat(const char *const *until_null)
 
 const char *format_list(const char *pattern, va_list values)
 {
-    char usual[256];
     va_list again;
     va_copy(again, values);
-    int size = vsnprintf(usual, sizeof usual, pattern, again);
+    int size = vsnprintf(NULL, 0, pattern, again);
     va_end(again);
-    if (size < (int)sizeof usual)
-        return slice(usual, size < 0 ? 0 : (size_t)size);
     char *text = allocate((size_t)size + 1);
     vsnprintf(text, (size_t)size + 1, pattern, values);
     return text;
@@ -110,6 +103,11 @@ const char *format(const char *pattern, ...)
 char *slice(const char *start, size_t size)
 {
     return memcpy(allocate(size + 1), start, size);
+}
+
+const char *before_any(const char *text, const char *characters)
+{
+    return text ? slice(text, strcspn(text, characters)) : NULL;
 }
 
 const char *trim(const char *text)
@@ -174,9 +172,6 @@ bool matches_any(const char *text, const char *patterns)
 {
     for (const char *end; *patterns; patterns = end + (*end == ' ')) {
         end = strchrnul(patterns, ' ');
-        /* Most patterns fail on their first letter. */
-        if (isalnum((unsigned char)*patterns) && *patterns != *text)
-            continue;
         if (fnmatch(strndupa(patterns, (size_t)(end - patterns)), text, 0) == 0)
             return true;
     }
@@ -190,6 +185,13 @@ int take_number(const char **cursor)
         if (++digits <= 9)
             number = number * 10 + (**cursor - '0');
     return digits && digits <= 9 ? number : -1;
+}
+
+int number_after(const char *text, const char *marker)
+{
+    text = after_marker(text, marker);
+    text = text ? text + strspn(text, " \t") : "";
+    return take_number(&text);
 }
 
 /* FNV-1a, over each part and its NUL. */

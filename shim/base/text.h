@@ -30,6 +30,8 @@ const char *concat(const char *const *until_null);
 const char *format(const char *pattern, ...) PRINTF(1);
 const char *format_list(const char *pattern, va_list values);
 char *slice(const char *start, size_t size);
+/* The text up to the first of these characters. Passes NULL on. */
+const char *before_any(const char *text, const char *characters);
 const char *trim(const char *text);
 const char *lower(const char *text);
 const char *replace_all(const char *text, const char *from, const char *to);
@@ -46,6 +48,8 @@ bool only_holds(const char *text, const char *characters);
 bool matches_any(const char *text, const char *patterns);
 /* Reads up to nine digits and moves past them; -1 when there are none, or more. */
 int take_number(const char **cursor);
+/* The number that follows the first `marker` in `text`, which may be NULL; else -1. */
+int number_after(const char *text, const char *marker);
 uint64_t hash_of(Strings parts);
 /* Sixteen hex digits. It names cache entries and spots damage; it is not for secrets. */
 const char *digest(Strings parts);

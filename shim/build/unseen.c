@@ -89,8 +89,8 @@ typedef struct {
 static bool is_object(const char *path)
 {
     Elf64_Ehdr header = {0};
-    if (matches_any(path, "*o *.o[._]*"))
-        file_head_into(path, (char *)&header, sizeof header);
+    File head = matches_any(path, "*o *.o[._]*") ? file_head(path, sizeof header) : (File){0};
+    memcpy(&header, head.text ? head.text : "", head.size);
     return matches_any(path, "*.o *.obj") ||
            (memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_type == ET_REL);
 }

@@ -18,7 +18,7 @@ static noreturn void cannot_start(const Call *call, const char *program, int err
 
 static Outcome run_and_list(const Call *call, const Child *child)
 {
-    Outcome outcome = child_run(child);
+    Outcome outcome = terminal_run(*child);
     outputs_list(&call->outputs);
     if (outcome.error)
         cannot_start(call, child->program, outcome.error);
@@ -50,11 +50,9 @@ Attempt attempt_run(const Call *call, const Command *command)
     int errors = capture_open(), output = streams_are_one() ? errors : capture_open();
     if (errors < 0 || output < 0)
         become_compiler(call);
-    Terminal terminal = terminal_into(errors);
-    child.errors = terminal.descriptor;
-    child.output = output == errors ? terminal.descriptor : output;
+    child.errors = errors;
+    child.output = output;
     Attempt attempt = {run_and_list(call, &child)};
-    terminal_close(terminal);
     attempt.errors = capture_read(errors);
     close(errors);
     if (output != errors) {

@@ -21,14 +21,10 @@ static const struct {
     {"taskset", "", 1},
 };
 
-static const char *name_in(const char *word)
-{
-    return slice(word, strcspn(word, "="));
-}
-
 static bool is_assignment(const char *word)
 {
-    return strchr(word, '=') && *word != '=' && only_holds(name_in(word), LETTERS DIGITS "_");
+    return strchr(word, '=') && *word != '=' &&
+           only_holds(before_any(word, "="), LETTERS DIGITS "_");
 }
 
 /* The index of the word after one starter's own, or `at` when it is none. */
@@ -55,7 +51,7 @@ static void take_variables(const char *const *word, const char *const *end)
         else if (after_prefix(*word, "--unset="))
             unsetenv(after_marker(*word, "="));
         else if (is_assignment(*word))
-            setenv(name_in(*word), after_marker(*word, "="), 1);
+            setenv(before_any(*word, "="), after_marker(*word, "="), 1);
     }
 }
 
@@ -68,9 +64,9 @@ static const char *variable_in(const BuildLine *line, size_t at)
     if (at <= line->program || !strchr(word, '='))
         return "";
     if (matches_any(program, "make gmake"))
-        return slice(word, strcspn(word, ":="));
+        return before_any(word, ":=");
     word = after_prefix(word, "-D") ? word + 2 : same(line->words.at[at - 1], "-D") ? word : "";
-    return same(program, "cmake") ? slice(word, strcspn(word, ":=")) : "";
+    return same(program, "cmake") ? before_any(word, ":=") : "";
 }
 
 static const char *folder_in(Strings command)
@@ -130,7 +126,7 @@ Strings build_line_pointed(const BuildLine *line, const Context *context, Enviro
                                                 after_marker(word, "="));
         if (at == line->program && same(word, line->named))
             word = path_join(environment->view, "bin/nvcc");
-        PUSH(words, value ? CONCAT(name_in(word), "=", value) : word);
+        PUSH(words, value ? CONCAT(before_any(word, "="), "=", value) : word);
     }
     return words;
 }

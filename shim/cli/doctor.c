@@ -46,13 +46,13 @@ static void print_facts(const Exam *exam)
                        torch->folder)
               : "none found");
     print_fact("Driver", driver_text(exam));
-    Strings gpus = {0};
-    EACH (gpu, exam->machine.gpus)
-        PUSH(gpus, CONCAT(gpu->name, " (",
-                          gpu->arch.number ? arch_dotted(gpu->arch) : "architecture unknown", ")"));
+    Gpus gpus = exam->machine.gpus;
     Strings kinds = {0};
     EACH (gpu, gpus)
-        strings_add_once(&kinds, *gpu);
+        strings_add_once(&kinds,
+                         CONCAT(gpu->name, " (",
+                                gpu->arch.number ? arch_dotted(gpu->arch) : "architecture unknown",
+                                ")"));
     print_fact("GPUs",
                gpus.count ? format("%zu: %s", gpus.count, join(kinds, ", ")) : "none found");
     print_fact("Toolkit", exam->toolkit ? toolkit_title(exam->toolkit) : "none that fits");

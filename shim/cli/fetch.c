@@ -52,7 +52,7 @@ static Version version_to_fetch(const Invocation *invocation)
 static Order order_of(const Invocation *invocation)
 {
     const char *torch = invocation->options[CLI_TORCH];
-    Order order = {.parts = invocation->options[CLI_MINIMAL] ? parts_minimal() : parts_whole(),
+    Order order = {.parts = parts_up_to(invocation->options[CLI_MINIMAL] ? PART_CORE : PART_EXTRA),
                    .sources = option_or_variable(invocation, CLI_SOURCE, "NVCC_SHIM_SOURCE"),
                    .mirror = option_or_variable(invocation, CLI_MIRROR, "NVCC_SHIM_MIRROR"),
                    .torch = torch ? path_absolute(torch) : NULL,

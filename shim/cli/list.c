@@ -48,12 +48,9 @@ int command_list(const Invocation *invocation)
     if (problem)
         context.selection = (Selection){0};
     Toolkits toolkits = installed_toolkits(&context.settings, context.torch);
-    bool shows_selected = !context.selection.toolkit;
-    EACH (toolkit, toolkits) {
+    EACH (toolkit, toolkits)
         toolkit_ask(*toolkit);
-        shows_selected |= is_selected(&context, *toolkit);
-    }
-    if (!shows_selected)
+    if (context.selection.toolkit && !FIND(toolkit, toolkits, is_selected(&context, *toolkit)))
         PUSH(toolkits, context.selection.toolkit);
 
     if (invocation->options[CLI_JSON]) {

@@ -18,7 +18,7 @@ static noreturn void misused(const CliCommand *command, Problem *problem)
 /* `rest` are the words from that option on. */
 static noreturn void unknown_option(const CliCommand *command, const char *const *rest)
 {
-    const char *given = slice(*rest, strcspn(*rest, "="));
+    const char *given = before_any(*rest, "=");
     Problem *problem = problem_new("usage", "%s has no option %s", command->name, given);
     const char *meant = closest(given, cli_option_names(command));
     if (meant)
@@ -33,7 +33,7 @@ static noreturn void unknown_option(const CliCommand *command, const char *const
 static bool is_spelled_out(const char *word, const CliOption *option)
 {
     return same(word, (const char[]){'-', option->letter, 0}) ||
-           same(slice(word, strcspn(word, "=")), CONCAT("--", option->name));
+           same(before_any(word, "="), CONCAT("--", option->name));
 }
 
 /* What getopt_long returns for an option. */

@@ -41,11 +41,8 @@ static const char *const libraries[] = {
 
 static bool has_library(Strings own, const char *row)
 {
-    const char *first = slice(row, strcspn(row, " "));
-    EACH (path, own)
-        if (matches_any(path_name(*path), first) && path_exists(*path))
-            return true;
-    return false;
+    const char *first = before_any(row, " ");
+    return FIND(path, own, matches_any(path_name(*path), first) && path_exists(*path));
 }
 
 /* Wheels for CUDA 13 and later share a directory named for their major; the older have one each. */
@@ -65,17 +62,14 @@ static Strings wheel_folders(const char *site, int major, const char *folder)
 
 Strings lent_entries(const char *site, const Toolkit *toolkit, const char *folder, Strings own)
 {
-    Strings lacking = {0}, paths = {0},
-            folders = wheel_folders(site, toolkit->version.major, folder);
-    for (size_t i = 0; folders.count && i < LENGTH(libraries); i++)
-        if (!has_library(own, libraries[i]))
-            PUSH(lacking, libraries[i]);
+    Strings lacking = {0}, paths = {0};
+    EACH (row, ROWS(libraries))
+        if (!has_library(own, *row))
+            PUSH(lacking, *row);
     const char *patterns = join(lacking, " ");
-    EACH (wheel, folders) {
-        Strings names = folder_names(*wheel);
-        EACH (name, names)
+    EACH (wheel, wheel_folders(site, toolkit->version.major, folder))
+        EACH (name, folder_names(*wheel))
             if (matches_any(*name, patterns))
                 PUSH(paths, path_join(*wheel, *name));
-    }
     return paths;
 }

@@ -19,11 +19,8 @@ static bool copy_tree(const char *from, const char *to)
 {
     if (!is_folder(from))
         return is_current(to, from) || file_copy(from, to, 0666);
-    bool copied = true;
-    Strings names = folder_names(from);
-    EACH (name, names)
-        copied = copied && copy_tree(path_join(from, *name), path_join(to, *name));
-    return copied;
+    return !FIND(name, folder_names(from),
+                 !copy_tree(path_join(from, *name), path_join(to, *name)));
 }
 
 const char *programs_home(void)

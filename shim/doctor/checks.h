@@ -47,6 +47,10 @@ const Problem *exam_finding(const Exam *exam, const char *ids);
 const Torch *exam_cuda_torch(const Exam *exam);
 /* False when the settings say that the result is for other machines. */
 bool builds_for_this_machine(const Exam *exam);
+/* None in that case. */
+Archs exam_gpus(const Exam *exam);
+/* The --python that a fix must repeat, with a space before it. */
+const char *python_option(const Exam *exam);
 /* A variable such as CXX, which may hold flags too, without a cache that leads it. */
 Strings compiler_words(const char *name, const char *fallback);
 

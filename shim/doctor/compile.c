@@ -6,7 +6,6 @@
 #include "shim/base/state.h"
 #include "shim/call/call.h"
 #include "shim/call/prepare.h"
-#include "shim/context/compilers.h"
 #include "shim/context/host.h"
 #include "shim/cure/match.h"
 #include "shim/doctor/checks.h"
@@ -93,12 +92,10 @@ static Problem *described(const char *what, const Outcome *outcome)
     Problem *problem =
         problem_new("test-compile", "the test build failed in %s: %s", what, outcome_text(outcome));
     Strings lines = split(outcome->text, "\n");
-    size_t first = 0;
-    while (first < lines.count && !matches_any(lines.at[first], "*rror:* *rror\\ * *fatal*"))
-        first++;
-    first = first < lines.count ? first : 0;
-    for (size_t i = first; i < lines.count && i < first + SHOWN_LINES; i++)
-        problem_detail(problem, "output", "%.300s", lines.at[i]);
+    const char **first = FIND(line, lines, matches_any(*line, "*rror:* *rror\\ * *fatal*"));
+    first = first ? first : lines.at;
+    for (size_t i = 0; first && first[i] && i < SHOWN_LINES; i++)
+        problem_detail(problem, "output", "%.300s", first[i]);
     return problem;
 }
 
@@ -107,8 +104,7 @@ static Problem *known_fix(Problem *problem, const Outcome *outcome)
 {
     Text output = {0};
     text_append(&output, outcome->text);
-    Matches known = matches_in(output, IN_NVCC | IN_CXX);
-    EACH (match, known) {
+    EACH (match, matches_in(output, IN_NVCC | IN_CXX)) {
         const Cure *cure = match->cure;
         if (cure->edit == ADVICE)
             return problem_fix(problem_detail(problem, "why", "%s", cure->cause), "%s",
@@ -120,12 +116,9 @@ static Problem *known_fix(Problem *problem, const Outcome *outcome)
 /* Tries the step again without the user's standing flags, to learn whether they are at fault. */
 static Problem *fix_of_flags(const TestBuild *build, Problem *problem, Strings words)
 {
-    Strings set = {0},
-            names = STRINGS("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", key_variable(&keys[KEY_ADD]),
+    Strings names = STRINGS("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", key_variable(&keys[KEY_ADD]),
                             key_variable(&keys[KEY_CXX_ADD]));
-    EACH (name, names)
-        if (variable(*name))
-            PUSH(set, *name);
+    Strings set = FILTER(name, names, variable(*name));
     if (set.count && step(build, words, strings_from(set.at)).succeeded)
         return problem_fix(
             problem_detail(problem, "why", "it passes without the flags in %s", join(set, " and ")),
@@ -146,7 +139,10 @@ static Problem *compile(const TestBuild *build, const char *what, Strings words)
     Outcome outcome = step(build, words, (Strings){0});
     if (outcome.succeeded)
         return NULL;
-    Problem *problem = described(what, &outcome);
+    Problem *problem = disk_problem("the test build", TEMPORARY_DISK, "");
+    if (problem || (problem = disk_problem("the test build", STATE_DISK, outcome.text)))
+        return problem;
+    problem = described(what, &outcome);
     if (fix_of_flags(build, problem, words) || known_fix(problem, &outcome))
         return problem;
     /* A download is the one toolkit that is known to be whole, and only a pin puts it first. */
@@ -202,7 +198,7 @@ static void judge_kernel(Exam *exam, const Outcome *outcome)
 {
     enum { OLD_DRIVER = 35, NO_KERNEL = 209, NEW_PTX = 222 };
     const char *answer = after_marker(outcome->text, "kernel: ");
-    Strings words = split(answer ? slice(answer, strcspn(answer, "\n")) : NULL, " ");
+    Strings words = split(answer ? before_any(answer, "\n") : NULL, " ");
     if (words.count < 4) {
         PUSH(exam->notes, CONCAT("the kernel was not run: ", outcome_text(outcome)));
         return;

@@ -21,8 +21,7 @@ static const char *python_of(const Exam *exam)
 /* With no compiler that suits, every compile fails. Other warnings leave the verdict alone. */
 static void take_notes(Exam *exam)
 {
-    Notes notes = notes_take();
-    EACH (entry, notes) {
+    EACH (entry, notes_take()) {
         const Problem *problem = entry->problem;
         if (problem && !exam_finding(exam, problem->id))
             (matches_any(problem->id, "host-compiler glibc") ? found_error
@@ -68,13 +67,6 @@ static void try_building(Exam *exam)
     remove_tree(scratch);
 }
 
-static void settle_ways(Exam *exam)
-{
-    for (Way way = 0; way < WAY_COUNT; way++)
-        if (exam_has_error(exam) && !exam->obstacles[way])
-            exam->obstacles[way] = "see the errors";
-}
-
 void examine(Exam *exam, Request request)
 {
     *exam = (Exam){.given_python = request.python};
@@ -100,5 +92,7 @@ void examine(Exam *exam, Request request)
     take_notes(exam);
     if (exam->root && !exam_has_error(exam))
         try_building(exam);
-    settle_ways(exam);
+    EACH (obstacle, ROWS(exam->obstacles))
+        if (exam_has_error(exam) && !*obstacle)
+            *obstacle = "see the errors";
 }

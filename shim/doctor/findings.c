@@ -1,5 +1,6 @@
 /* What the checks share: the record of their findings, and facts that several need. */
 #include "shim/base/path.h"
+#include "shim/base/quote.h"
 #include "shim/doctor/checks.h"
 
 void found_error(Exam *exam, const Problem *problem)
@@ -14,18 +15,13 @@ void found_warning(Exam *exam, const Problem *problem)
 
 bool exam_has_error(const Exam *exam)
 {
-    EACH (finding, exam->findings)
-        if (finding->is_error)
-            return true;
-    return false;
+    return FIND(finding, exam->findings, finding->is_error);
 }
 
 const Problem *exam_finding(const Exam *exam, const char *ids)
 {
-    EACH (finding, exam->findings)
-        if (matches_any(finding->problem->id, ids))
-            return finding->problem;
-    return NULL;
+    return FIRST(finding, exam->findings,
+                 matches_any(finding->problem->id, ids) ? finding->problem : NULL);
 }
 
 const Torch *exam_cuda_torch(const Exam *exam)
@@ -37,6 +33,16 @@ const Torch *exam_cuda_torch(const Exam *exam)
 bool builds_for_this_machine(const Exam *exam)
 {
     return settings_are(&exam->context.settings, KEY_GPUS, "auto");
+}
+
+Archs exam_gpus(const Exam *exam)
+{
+    return builds_for_this_machine(exam) ? machine_archs(&exam->machine) : (Archs){0};
+}
+
+const char *python_option(const Exam *exam)
+{
+    return exam->given_python ? CONCAT(" --python ", shell_word(exam->given_python)) : "";
 }
 
 Strings compiler_words(const char *name, const char *fallback)

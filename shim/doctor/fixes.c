@@ -17,9 +17,7 @@ static const struct {
 
 static const char *fetch_for_torch(const Exam *exam, const char *options)
 {
-    const char *python =
-        exam->given_python ? CONCAT(" --python ", shell_word(exam->given_python)) : "";
-    return CONCAT("nvcc-shim run --fetch", options, python, " -- true");
+    return CONCAT("nvcc-shim run --fetch", options, python_option(exam), " -- true");
 }
 
 Problem *fix_by_download(const Exam *exam, Problem *problem, Version release)
@@ -58,19 +56,16 @@ static const char *reinstall(const Exam *exam, const char *requirement)
 
 static const char *torch_for(Archs gpus, int driver_cuda)
 {
-    for (size_t i = 0; i < LENGTH(torches); i++) {
-        bool suits = !driver_cuda || torches[i].cuda <= driver_cuda;
-        EACH (gpu, gpus)
-            suits &= gpu->number >= torches[i].oldest_gpu && gpu->number <= torches[i].newest_gpu;
-        if (suits)
-            return torches[i].requirement;
-    }
+    EACH (torch, ROWS(torches))
+        if ((!driver_cuda || torch->cuda <= driver_cuda) &&
+            !FIND(gpu, gpus, gpu->number < torch->oldest_gpu || gpu->number > torch->newest_gpu))
+            return torch->requirement;
     return NULL;
 }
 
 Problem *fix_by_other_torch(const Exam *exam, Problem *problem)
 {
-    Archs gpus = builds_for_this_machine(exam) ? machine_archs(&exam->machine) : (Archs){0};
+    Archs gpus = exam_gpus(exam);
     int driver_cuda = builds_for_this_machine(exam) ? exam->machine.newest_cuda.major : 0;
     const char *requirement = torch_for(gpus, driver_cuda);
     if (requirement)
@@ -82,9 +77,7 @@ Problem *fix_by_other_torch(const Exam *exam, Problem *problem)
     const Gpu *newest = exam->machine.gpus.at;
     EACH (gpu, exam->machine.gpus)
         newest = gpu->arch.number > newest->arch.number ? gpu : newest;
-    Archs alone = {0};
-    PUSH(alone, newest->arch);
-    if (!torch_for(alone, 0))
+    if (!torch_for((Archs){&(Arch){newest->arch.number}, 1}, 0))
         return problem_fix(problem, "build PyTorch from its source; none on PyPI serves this GPU");
     problem_detail(problem, "why", "no PyTorch on PyPI serves all of these GPUs");
     return problem_fix(problem, "export CUDA_VISIBLE_DEVICES=%s", shell_word(newest->uuid));

@@ -18,12 +18,7 @@ Archs asked_targets(const Exam *exam)
 Archs tried_targets(const Exam *exam)
 {
     Archs asked = asked_targets(exam), gpus = machine_archs(&exam->machine), tried = {0};
-    Codes codes = {0};
-    EACH (arch, asked) {
-        PUSH(codes, {CODE_MACHINE, *arch, *arch});
-        if (arch->ptx)
-            PUSH(codes, {CODE_PTX, *arch, *arch});
-    }
+    Codes codes = codes_of(asked);
     EACH (gpu, gpus) {
         const Code *best = codes_best_for(codes, CODE_MACHINE, gpu->number);
         best = best ? best : codes_best_for(codes, CODE_PTX, gpu->number);
@@ -42,12 +37,9 @@ Archs tried_targets(const Exam *exam)
 Strings target_flags(Archs archs)
 {
     Strings flags = {0};
-    EACH (arch, archs) {
-        const char *from = arch_name("compute_", *arch);
-        PUSH(flags, CONCAT("-gencode=arch=", from, ",code=", arch_name("sm_", *arch)));
-        if (arch->ptx)
-            PUSH(flags, CONCAT("-gencode=arch=", from, ",code=", from));
-    }
+    EACH (code, codes_of(archs))
+        PUSH(flags, CONCAT("-gencode=arch=", arch_name("compute_", code->from),
+                           ",code=", code_name(*code)));
     return flags;
 }
 
@@ -94,9 +86,7 @@ static bool check_torch_serves(Exam *exam, Arch gpu)
 static void check_toolkit_serves(Exam *exam, Arch gpu)
 {
     const Toolkit *toolkit = exam->toolkit;
-    Codes codes = {0};
-    EACH (arch, toolkit->targets)
-        PUSH(codes, {CODE_MACHINE, *arch, *arch});
+    Codes codes = codes_of(toolkit->targets);
     if (!codes.at || !arch_is_real(gpu) || codes_serve(codes, gpu.number))
         return;
     bool is_too_old = gpu.number < toolkit->targets.at->number;
@@ -126,9 +116,7 @@ static Problem *fix_by_adding(const Exam *exam, Problem *problem, Arch gpu)
     const Settings *settings = &exam->context.settings;
     const Torch *torch = exam_cuda_torch(exam);
     Archs archs = torch ? arch_list_asked(torch) : (Archs){0};
-    Strings known = torch ? torch_known_archs(torch) : (Strings){0};
-    bool torch_takes_it = !known.count || strings_have(known, arch_dotted(gpu));
-    if (settings->chosen[KEY_ARCH] || !archs.count || !torch_takes_it)
+    if (settings->chosen[KEY_ARCH] || !archs.count || !torch_knows(torch, gpu))
         return problem_fix(problem, "export %s=native", key_variable(&keys[KEY_ARCH]));
     PUSH(archs, gpu);
     return problem_fix(problem, "export " ARCH_LIST_VARIABLE "=%s",
@@ -138,11 +126,10 @@ static Problem *fix_by_adding(const Exam *exam, Problem *problem, Arch gpu)
 void check_codes(Exam *exam, Codes codes)
 {
     Version reads = exam->machine.newest_cuda, used = exam->toolkit->version;
-    Archs gpus = builds_for_this_machine(exam) ? machine_archs(&exam->machine) : (Archs){0};
     Strings names = {0};
     EACH (code, codes)
         PUSH(names, code_name(*code));
-    EACH (gpu, gpus) {
+    EACH (gpu, exam_gpus(exam)) {
         Problem *problem = NULL;
         if (!codes_serve(codes, gpu->number))
             problem = problem_new("arch-list", "a build would hold nothing that the %s GPU can run",

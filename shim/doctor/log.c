@@ -1,5 +1,6 @@
 #include "shim/doctor/log.h"
 
+#include "config/encoding.h"
 #include "shim/base/file.h"
 #include "shim/base/state.h"
 #include "shim/cure/match.h"
@@ -150,16 +151,12 @@ static const Problem *problem_of(const Entry *entry, const Reading *reading)
 }
 
 /* PowerShell and Windows' editors write UTF-16, and mark it. */
-static void feed_utf16(DiagnosticReader *reader, FILE *log, bool is_big_endian)
+static void feed_utf16(DiagnosticReader *reader, FILE *log, const char *mark)
 {
-    for (int first, second; (first = getc(log)) != EOF && (second = getc(log)) != EOF;) {
-        int unit = is_big_endian ? first << 8 | second : second << 8 | first;
-        int rest = (unit >= 0x80) + (unit >= 0x800);
-        char bytes[3] = {(char)((rest ? 0xff80 >> rest : 0) | unit >> 6 * rest)};
-        for (int i = 1; i <= rest; i++)
-            bytes[i] = (char)(0x80 | (unit >> 6 * (rest - i) & 0x3f));
-        /* Halves of a surrogate pair are no characters, and no message depends on them. */
-        diagnostics_feed(reader, bytes, unit >> 11 == 0x1b ? 0 : 1 + (size_t)rest);
+    char chunk[16 * KIB] = {mark[0], mark[1]};
+    for (size_t size; (size = fread(chunk + 2, 2, sizeof chunk / 2 - 1, log));) {
+        const char *text = as_utf8(chunk, 2 + 2 * size);
+        diagnostics_feed(reader, text, text ? strlen(text) : 0);
     }
 }
 
@@ -172,7 +169,7 @@ Problems examine_log(FILE *log)
     char chunk[16 * KIB] = "";
     size_t size = fread(chunk, 1, 2, log);
     if (same(chunk, "\xff\xfe") || same(chunk, "\xfe\xff"))
-        feed_utf16(&reader, log, *chunk == '\xfe');
+        feed_utf16(&reader, log, chunk);
     else
         for (; size; size = fread(chunk, 1, sizeof chunk, log))
             diagnostics_feed(&reader, chunk, size);

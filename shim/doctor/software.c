@@ -8,19 +8,14 @@
 #include "shim/doctor/checks.h"
 #include "shim/pytorch/python.h"
 
-static const char *torch_title(const Torch *torch)
-{
-    return CONCAT(torch->version, " in ", torch->folder);
-}
-
 static void report_second_torch(Exam *exam, const Torch *used, const Torch *other, const char *fix)
 {
     if (!other || version_compare(used->cuda, other->cuda) == 0)
         return;
     Problem *problem = problem_new(
         "several-torches", "there are several PyTorch installs, for different CUDA versions");
-    problem_detail(problem, "used", "%s", torch_title(used));
-    problem_detail(problem, "also", "%s, %s", torch_title(other), other->found_by);
+    problem_detail(problem, "used", "%s in %s", used->version, used->folder);
+    problem_detail(problem, "also", "%s in %s, %s", other->version, other->folder, other->found_by);
     found_warning(exam, problem_fix(problem, "%s", fix));
 }
 
@@ -65,8 +60,7 @@ static void check_mixed(Exam *exam)
     Version wanted = wanted_release(&exam->context.settings, exam->context.torch);
     if (exam->toolkit && (!wanted.major || version_fits(exam->toolkit->version, wanted)))
         return;
-    Toolkits toolkits = installed_toolkits(&exam->context.settings, exam->context.torch);
-    EACH (each, toolkits) {
+    EACH (each, installed_toolkits(&exam->context.settings, exam->context.torch)) {
         Toolkit *toolkit = *each;
         if (toolkit_ask(toolkit) || !toolkit->is_mixed ||
             (wanted.major && toolkit->version.major != wanted.major))

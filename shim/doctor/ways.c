@@ -25,20 +25,6 @@ static const char import_seen[] =
     "    if hasattr(finder, 'find_spec'): finder.find_spec('torch.utils.cpp_extension', [], None)\n"
     "sys.exit('CUDA_HOME' not in os.environ and 'nvcc_shim.builder' not in sys.modules)\n";
 
-static bool has_hook(const Exam *exam)
-{
-    Strings folders = exam->python ? python_package_folders(exam->python) : (Strings){0};
-    EACH (folder, folders)
-        if (path_exists(path_join(*folder, HOOK_FILE)))
-            return true;
-    return false;
-}
-
-static const char *python_option(const Exam *exam)
-{
-    return exam->given_python ? CONCAT(" --python ", shell_word(exam->given_python)) : "";
-}
-
 void check_hook(Exam *exam, const char *scratch)
 {
     if (exam->obstacles[WAY_HOOK])
@@ -65,79 +51,52 @@ static bool is_shim(const char *program)
     return program && program_kind(program) == PROGRAM_SHIM;
 }
 
-static Problem *fix_by_env(const Exam *exam, Problem *problem)
-{
-    return problem_fix(problem, "eval \"$(nvcc-shim env%s)\"", python_option(exam));
-}
-
-static Problem *fix_by_path(const Exam *exam, Problem *problem, bool path_would_last)
-{
-    const char *door = own_door();
-    if (door && path_would_last)
-        return problem_fix(problem, "export PATH=%s:\"$PATH\"", shell_word(path_join(door, "bin")));
-    if (!exam_cuda_torch(exam))
-        return fix_by_env(exam, problem);
-    return problem_fix(problem, "nvcc-shim enable%s", python_option(exam));
-}
-
-static const char *first_nvcc_past_caches(void)
-{
-    Strings folders = path_folders();
-    EACH (folder, folders) {
-        const char *program = find_program(path_join(*folder, "nvcc"));
-        if (program && !is_compiler_cache(program))
-            return program;
-    }
-    return NULL;
-}
-
 static bool is_stray_link(const char *program)
 {
     return is_shim(program) && !is_door(path_prefix(program)) && !view_nvcc(path_prefix(program));
 }
 
-static void check_path(Exam *exam, const char *first)
+static void warn_of_bypass(Exam *exam, Problem *problem, bool hook_helps)
 {
-    const char *conda = variable("CONDA_PREFIX");
-    bool is_from_conda = first && conda && path_within(first, conda);
-    Problem *problem;
-    if (is_stray_link(first)) {
-        problem = problem_new("stray-nvcc",
-                              "%s is the shim, but builds take %s for the "
-                              "CUDA root, and g++ finds no toolkit there",
-                              first, path_prefix(first));
-    } else if (!is_shim(first)) {
-        problem = problem_new("not-first-on-path", "the shim is not first on PATH: nvcc is %s",
-                              first ? first : "not found");
-        if (is_from_conda)
-            problem_detail(problem, "why", "conda activate puts its own nvcc ahead each time");
-    } else {
-        return;
-    }
-    found_warning(exam, fix_by_path(exam, problem, !is_from_conda));
+    const char *fix = hook_helps ? "nvcc-shim enable%s" : "eval \"$(nvcc-shim env%s)\"";
+    found_warning(exam, problem_fix(problem, fix, python_option(exam)));
 }
 
-static void check_variables(Exam *exam)
+static void check_path(Exam *exam, const char *first)
 {
-    Strings names = split(ROOT_VARIABLES " CUDACXX " OTHER_NVCC_VARIABLES, " ");
-    EACH (name, names) {
-        const char *value = variable(*name),
-                   *named = value ? environment_toolkit_in(*name, value) : NULL;
-        if (!value)
-            continue;
-        const char *program = !named                               ? NULL
-                              : matches_any(*name, ROOT_VARIABLES) ? path_join(named, "bin/nvcc")
-                                                                   : find_program(named);
-        const char *behind_view = is_shim(program) ? view_nvcc(path_prefix(program)) : NULL;
-        if (is_shim(program) &&
-            (!behind_view || !exam->toolkit || same(behind_view, exam->toolkit->nvcc)))
-            continue;
-        Problem *problem =
-            problem_new("bypassing-variable", "without run, %s=%s takes builds past the %s", *name,
-                        value, behind_view ? "selected toolkit" : "shim");
-        problem_detail(problem, "or", "unset %s", *name);
-        found_warning(exam, fix_by_env(exam, problem));
-    }
+    const char *conda = variable("CONDA_PREFIX"), *door = own_door();
+    Problem *problem =
+        is_stray_link(first)
+            ? problem_new("stray-nvcc",
+                          "%s is the shim, but builds take %s for the CUDA root, and g++ finds no "
+                          "toolkit there",
+                          first, path_prefix(first))
+            : problem_new("not-first-on-path", "the shim is not first on PATH: nvcc is %s",
+                          first ? first : "not found");
+    bool is_from_conda = first && conda && path_within(first, conda);
+    if (is_from_conda && !is_shim(first))
+        problem_detail(problem, "why", "conda activate puts its own nvcc ahead each time");
+    if (door && !is_from_conda)
+        found_warning(exam, problem_fix(problem, "export PATH=%s:\"$PATH\"",
+                                        shell_word(path_join(door, "bin"))));
+    else
+        warn_of_bypass(exam, problem, exam_cuda_torch(exam));
+}
+
+static void check_variable(Exam *exam, const char *name)
+{
+    const char *program = environment_toolkit_in(name, variable(name));
+    if (program)
+        program = matches_any(name, ROOT_VARIABLES) ? path_join(program, "bin/nvcc")
+                                                    : find_program(program);
+    const char *behind_view = is_shim(program) ? view_nvcc(path_prefix(program)) : NULL;
+    if (is_shim(program) &&
+        (!behind_view || !exam->toolkit || same(behind_view, exam->toolkit->nvcc)))
+        return;
+    Problem *problem =
+        problem_new("bypassing-variable", "without run, %s=%s takes builds past the %s", name,
+                    variable(name), behind_view ? "selected toolkit" : "shim");
+    warn_of_bypass(exam, problem_detail(problem, "or", "unset %s", name), false);
 }
 
 /* As PyTorch finds it. It resolves no link. */
@@ -185,23 +144,17 @@ static const char *nvcc_obstacle(const Exam *exam, const char *program, const To
 static const char *list_obstacle(const Exam *exam, const Torch *torch)
 {
     const char *typed = variable(ARCH_LIST_VARIABLE), *repaired = NULL;
-    if (typed)
-        return arch_list_repair(typed, torch, &repaired) || !same(typed, repaired)
-                   ? "PyTorch cannot read " ARCH_LIST_VARIABLE
-                   : NULL;
-    return exam->machine.gpus.count || machine_may_hide_gpu()
-               ? NULL
-               : "with no GPU, PyTorch needs " ARCH_LIST_VARIABLE;
+    if (typed && (arch_list_repair(typed, torch, &repaired) || !same(typed, repaired)))
+        return "PyTorch cannot read " ARCH_LIST_VARIABLE;
+    bool has_targets = typed || exam->machine.gpus.count || machine_may_hide_gpu();
+    return has_targets ? NULL : "with no GPU, PyTorch needs " ARCH_LIST_VARIABLE;
 }
 
-static bool links_runtime(const char *root, const Toolkit *toolkit)
+static bool links_runtime(const char *root)
 {
     Strings folders = split(variable("LIBRARY_PATH"), ":");
     strings_extend(&folders, STRINGS(path_join(root, "lib64"), path_join(root, "lib")));
-    EACH (folder, folders)
-        if (path_exists(path_join(*folder, "libcudart.so")))
-            return true;
-    return toolkit->layout->in_system_folders;
+    return FIND(folder, folders, path_exists(path_join(*folder, "libcudart.so")));
 }
 
 static const char *path_obstacle(const Exam *exam, const char *first)
@@ -219,7 +172,7 @@ static const char *path_obstacle(const Exam *exam, const char *first)
                             !path_exists(path_join(root, "include/" RUNTIME_HEADER)))
         return format("g++ would not find the headers of CUDA %s in %s",
                       version_text(toolkit->version), root);
-    if (!is_door(root) && !links_runtime(root, toolkit))
+    if (!is_door(root) && !toolkit->layout->in_system_folders && !links_runtime(root))
         return format("the linker would not find libcudart.so in %s", root);
     Problem *objection = torch_objection(exam, toolkit, exam->own_cxx.at[0]);
     if (objection)
@@ -231,22 +184,17 @@ static const char *path_obstacle(const Exam *exam, const char *first)
     return list_obstacle(exam, torch);
 }
 
-static const char *route_of(const char *first, bool is_hooked)
-{
-    if (is_hooked)
-        return "the import hook";
-    if (!is_shim(first))
-        return "none";
-    return view_nvcc(path_prefix(first)) ? "nvcc-shim env or run"
-                                         : "PATH alone; JIT builds, and builds with no .cu file, "
-                                           "need nvcc-shim enable or run";
-}
-
 void check_path_alone(Exam *exam)
 {
-    bool is_hooked = has_hook(exam);
-    const char *first = first_nvcc_past_caches();
-    exam->route = route_of(first, is_hooked);
+    bool is_hooked = exam->python && FIND(folder, python_package_folders(exam->python),
+                                          path_exists(path_join(*folder, HOOK_FILE)));
+    const char *first = find_past_caches("nvcc");
+    exam->route =
+        is_hooked         ? "the import hook"
+        : !is_shim(first) ? "none"
+        : view_nvcc(path_prefix(first))
+            ? "nvcc-shim env or run"
+            : "PATH alone; JIT builds, and builds with no .cu file, need nvcc-shim enable or run";
     exam->only_for_setup = exam_cuda_torch(exam) && is_door(root_for_torch());
     exam->own_cxx = compiler_words("CXX", "c++");
     exam->obstacles[WAY_HOOK] =
@@ -254,8 +202,9 @@ void check_path_alone(Exam *exam)
         : is_hooked            ? NULL
                     : CONCAT("it is not enabled: ", own_command(), " enable", python_option(exam));
     exam->obstacles[WAY_PATH] = exam->toolkit ? path_obstacle(exam, first) : NULL;
-    if (!is_hooked) {
+    if (!is_hooked && (!is_shim(first) || is_stray_link(first)))
         check_path(exam, first);
-        check_variables(exam);
-    }
+    EACH (name, split(ROOT_VARIABLES " CUDACXX " OTHER_NVCC_VARIABLES, " "))
+        if (!is_hooked && variable(*name))
+            check_variable(exam, *name);
 }

@@ -23,21 +23,7 @@ static bool merge(const char *from, const char *to)
         return false;
     if (!S_ISDIR(source.st_mode) || lstat(to, &target) != 0 || !S_ISDIR(target.st_mode))
         return rename(from, to) == 0;
-    bool merged = true;
-    Strings names = folder_names(from);
-    EACH (name, names)
-        merged = merged && merge(path_join(from, *name), path_join(to, *name));
-    return merged;
-}
-
-/* tar is not relied on to refuse such names: some strip them and go on. */
-static Problem *check_names(const char *listing)
-{
-    Strings members = split(listing, "\n");
-    EACH (member, members)
-        if (**member == '/' || strings_have(split(*member, "/"), ".."))
-            return refused(*member, "leaves the target directory");
-    return NULL;
+    return !FIND(name, folder_names(from), !merge(path_join(from, *name), path_join(to, *name)));
 }
 
 static Problem *check_tree(const char *path, const char *root)
@@ -54,11 +40,7 @@ static Problem *check_tree(const char *path, const char *root)
     }
     if (!S_ISDIR(status.st_mode))
         return refused(member, "is not a file, directory or link");
-    Problem *problem = NULL;
-    Strings names = folder_names(path);
-    EACH (name, names)
-        problem = problem ? problem : check_tree(path_join(path, *name), root);
-    return problem;
+    return FIRST(name, folder_names(path), check_tree(path_join(path, *name), root));
 }
 
 Problem *archive_check_links(const char *folder)
@@ -69,9 +51,8 @@ Problem *archive_check_links(const char *folder)
 
 static Problem *cannot_unpack(const char *archive, const char *why)
 {
-    return problem_fix(
-        problem_new("archive", "cannot unpack %s: %s", path_name(archive), why),
-        "make sure that tar and xz are installed and the disk has room, and run it again");
+    return problem_fix(problem_new("archive", "cannot unpack %s: %s", path_name(archive), why),
+                       "make sure that tar and xz are installed, and run it again");
 }
 
 Problem *archive_unpack(const char *archive, const char *folder)
@@ -80,15 +61,20 @@ Problem *archive_unpack(const char *archive, const char *folder)
     if (!remove_tree(staging) || !make_folders(staging))
         return cannot_unpack(archive, strerror(errno));
     /* Into an empty directory, GNU tar makes links last, so no member is written through one. */
+    int errors = capture_open();
     Outcome outcome = child_ask((Child){.words = STRINGS("tar", "-xvf", archive, "--no-same-owner",
                                                          "--no-same-permissions", "-C", staging),
-                                        .changes = STRINGS("TAR_OPTIONS"),
-                                        .errors = STDERR_FILENO});
-    Problem *problem = check_names(outcome.text);
-    if (problem)
-        return problem;
+                                        .changes = STRINGS("TAR_OPTIONS", "LC_ALL=C"),
+                                        .errors = errors});
+    const char *complaint = before_any(capture_read(errors).at, "\n");
+    close(errors);
+    /* tar is not relied on to refuse such names: some strip them and go on. */
+    EACH (member, split(outcome.text, "\n"))
+        if (**member == '/' || strings_have(split(*member, "/"), ".."))
+            return refused(*member, "leaves the target directory");
     if (!outcome.succeeded)
-        return cannot_unpack(archive, CONCAT("tar: ", outcome_text(&outcome)));
+        return cannot_unpack(
+            archive, complaint && *complaint ? complaint : CONCAT("tar: ", outcome_text(&outcome)));
     Strings tops = folder_names(staging);
     const char *top = tops.count == 1 ? path_join(staging, tops.at[0]) : NULL;
     if (!top || path_link(top) || !is_folder(top))

@@ -5,6 +5,7 @@
 #include "shim/base/embed.h"
 #include "shim/base/file.h"
 #include "shim/base/secret.h"
+#include "shim/base/state.h"
 #include "shim/fetch/installer.h"
 #include "shim/fetch/json.h"
 #include "shim/fetch/platform.h"
@@ -30,11 +31,9 @@ static const char *find_client(const Order *order, Strings *client)
     /* In an initialised shell they are functions, and the variables name the programs. */
     const char *names[] = {"micromamba", variable("MAMBA_EXE"), "mamba", "conda",
                            variable("CONDA_EXE")};
-    for (size_t i = 0; i < LENGTH(names); i++)
-        if (names[i] && find_program(names[i])) {
-            *client = STRINGS(path_absolute(find_program(names[i])));
-            return NULL;
-        }
+    *client = STRINGS(FIRST(name, ROWS(names), *name ? find_program(*name) : NULL));
+    if (client->count)
+        return NULL;
 
     const char *python;
     Strings installer = installer_find(order, &python);
@@ -134,17 +133,6 @@ static void take_plan(const json_t *actions, const char *left_out, Offer *offer)
                                     .size = json_integer_value(json_object_get(package, "size"))});
 }
 
-static bool drop_blamed(Strings *packages, Strings optional, const char *complaint)
-{
-    Strings kept = {0};
-    EACH (package, *packages)
-        if (!strings_have(optional, *package) || !strstr(complaint, *package))
-            PUSH(kept, *package);
-    bool dropped = kept.count < packages->count;
-    *packages = kept;
-    return dropped;
-}
-
 static const char *solve(const Order *order, const char *what, Strings optional,
                          const char *left_out, Offer *offer)
 {
@@ -159,7 +147,11 @@ static const char *solve(const Order *order, const char *what, Strings optional,
         json_decref(answer.json);
         if (!answer.is_unsolvable)
             return answer.complaint ? in_one_line(answer.complaint) : NULL;
-        if (!drop_blamed(&offer->packages, optional, answer.complaint))
+        size_t wished = offer->packages.count;
+        offer->packages =
+            FILTER(package, offer->packages,
+                   !strings_have(optional, *package) || !strstr(answer.complaint, *package));
+        if (offer->packages.count == wished)
             return format("conda-forge has no %s for " CONDA_PLATFORM, what);
     }
 }
@@ -169,77 +161,59 @@ static const char *solve(const Order *order, const char *what, Strings optional,
  * its own environment, so the stub is enough to link with. Elsewhere it would link what cannot
  * load.
  */
-static void settle_dead_links(const char *folder, bool keep_stubs)
-{
-    Strings libraries = path_expand(folder, "targets/*/lib");
-    EACH (library_folder, libraries) {
-        Strings names = folder_names(*library_folder);
-        EACH (name, names) {
-            const char *link = path_join(*library_folder, *name), *stub = CONCAT("stubs/", *name);
-            if (path_real(link) || unlink(link) != 0)
-                continue;
-            if (keep_stubs && path_exists(path_join(*library_folder, stub)))
-                link_write(link, stub);
-            else
-                unlink(path_join(*library_folder, stub));
-        }
-    }
-}
-
-static Problem *install_toolkit(const Order *order, const Offer *offer, const char *folder)
+static Problem *install_toolkit(const Offer *offer, const char *folder)
 {
     Problem *problem = install_packages(offer, folder);
-    settle_dead_links(folder, parts_have_libraries(order->parts));
+    EACH (libraries, path_expand(folder, "targets/*/lib"))
+        EACH (name, folder_names(*libraries)) {
+            const char *link = path_join(*libraries, *name), *stub = CONCAT("stubs/", *name);
+            if (problem || path_real(link) || unlink(link) != 0)
+                continue;
+            if (!offer->keeps_stubs || !path_exists(path_join(*libraries, stub)))
+                unlink(path_join(*libraries, stub));
+            else if (!link_write(link, stub))
+                problem = state_problem(link);
+        }
     return problem;
 }
 
 const char *conda_offer(const Order *order, Offer *offer)
 {
-    *offer = (Offer){order->version, "conda-forge", .install = install_toolkit};
+    *offer = (Offer){order->version, "conda-forge",
+                     .keeps_stubs = parts_have_libraries(order->parts), .install = install_toolkit};
     Strings optional = {0};
-    EACH (part, order->parts) {
-        Strings names = part_names(*part, SOURCE_CONDA, order->version);
+    EACH (part, parts_listed(order->parts)) {
+        Strings names = part_names(part, SOURCE_CONDA, order->version);
         strings_extend(&offer->packages, names);
-        if (!(*part)->required)
+        if (!part->required)
             strings_extend(&optional, names);
     }
     const char *release = version_text(order->version);
     PUSH(offer->packages, CONCAT("cuda-version=", release));
     return solve(order, CONCAT("CUDA ", release), optional,
-                 parts_are_whole(order->parts) ? "" : BULK, offer);
+                 order->parts == parts_up_to(PART_EXTRA) ? "" : BULK, offer);
 }
 
-/* conda writes the directory's name into gcc's specs as it is, where a space ends a word. */
-static void quote_in_specs(const char *folder)
+static Problem *install_gcc(const Offer *offer, const char *folder)
 {
-    const char *quoted = replace_all(folder, " ", "\\ ");
-    Strings files = path_expand(folder, "lib/gcc/*/*/*specs");
-    EACH (file, files) {
-        const char *text = file_text(*file, MIB);
-        text = text ? replace_all(text, folder, quoted) : NULL;
-        if (text)
-            file_write(*file, text, strlen(text), 0666);
-    }
-}
-
-static Problem *install_gcc(const Order *order, const Offer *offer, const char *folder)
-{
-    (void)order;
     Problem *problem = install_packages(offer, folder);
-    quote_in_specs(folder);
-    Strings patterns = split(GCC_BALLAST, " ");
-    EACH (pattern, patterns) {
-        Strings paths = path_expand(folder, *pattern);
-        EACH (path, paths)
+    if (problem)
+        return problem;
+    EACH (pattern, split(GCC_BALLAST, " "))
+        EACH (path, path_expand(folder, *pattern))
             remove_tree(*path);
+    /* conda writes the directory's name into gcc's specs as it is, where a space ends a word. */
+    EACH (file, path_expand(folder, "lib/gcc/*/*/*specs")) {
+        const char *text = file_text(*file, MIB);
+        text = text ? replace_all(text, folder, replace_all(folder, " ", "\\ ")) : NULL;
+        if (text && !file_write(*file, text, strlen(text), 0666))
+            return state_problem(*file);
     }
-    /*
-     * Debian's Python.h includes <x86_64-linux-gnu/python3.X/pyconfig.h>, from outside the sysroot.
-     */
-    Strings includes = path_expand(folder, "*/sysroot/usr/include");
-    EACH (include, includes)
-        link_write(path_join(*include, MULTIARCH), "/usr/include/" MULTIARCH);
-    return problem;
+    /* Debian's Python.h includes <x86_64-linux-gnu/python3.X/pyconfig.h>, outside the sysroot. */
+    EACH (include, path_expand(folder, "*/sysroot/usr/include"))
+        if (!link_write(path_join(*include, MULTIARCH), "/usr/include/" MULTIARCH))
+            return state_problem(*include);
+    return NULL;
 }
 
 /* An old sysroot's headers suit every toolkit, and what is built with them runs on any system. */

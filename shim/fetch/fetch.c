@@ -41,7 +41,7 @@ static Problem *agree_to(const Order *order, const Offer *offer, const char *wha
         EACH (licence, each)
             strings_add_once(&licences, *licence);
     }
-    if (order->parts.count) {
+    if (order->parts) {
         problem_detail(plan, "parts", "%s", join(parts_titles(order->parts), ", "));
         problem_detail(plan, "licence",
                        "NVIDIA's CUDA Toolkit EULA, https://docs.nvidia.com/cuda/eula/");
@@ -63,7 +63,7 @@ static Problem *download(const Order *order, const Offer *offer, const char *wha
                          const char *draft)
 {
     Problem *problem = agree_to(order, offer, what);
-    if (!problem && (problem = offer->install(order, offer, draft)) && !problem->fix)
+    if (!problem && (problem = offer->install(offer, draft)) && !problem->fix)
         problem_fix(problem, "check the network and the disk, and run it again to go on");
     return problem;
 }
@@ -94,8 +94,8 @@ static Parts parts_of(const char *entry, const Toolkit *toolkit)
     if (record)
         return parts_titled(split(record, "\n"));
     /* The first release kept no record, and fetched one of these two. */
-    return parts_have_libraries(parts_absent(parts_whole(), toolkit)) ? parts_minimal()
-                                                                      : parts_whole();
+    Parts whole = parts_up_to(PART_EXTRA);
+    return parts_have_libraries(parts_absent(whole, toolkit)) ? parts_up_to(PART_CORE) : whole;
 }
 
 /* The fetched toolkit that fills the order. One that falls short adds its parts to the order. */
@@ -103,18 +103,15 @@ static Toolkit *already_fetched(Order *order)
 {
     Toolkit *found = NULL;
     Parts asked = order->parts;
-    Strings entries = path_expand(state_path(FETCHED_FOLDER), "cuda-*");
-    EACH (entry, entries) {
+    EACH (entry, path_expand(state_path(FETCHED_FOLDER), "cuda-*")) {
         Toolkit *toolkit = toolkit_in(*entry);
         if (!toolkit || toolkit->defect || !version_fits(toolkit->version, order->version))
             continue;
         Parts parts = parts_of(*entry, toolkit);
-        size_t present = parts.count;
-        parts_add(&parts, asked);
-        if (parts.count == present)
-            found = toolkit;
+        if (asked & ~parts)
+            order->parts |= parts;
         else
-            parts_add(&order->parts, parts);
+            found = toolkit;
     }
     return found;
 }
@@ -126,11 +123,9 @@ static const char *toolkit_fault(const Order *order, const Toolkit *toolkit)
         return toolkit->defect;
     if (!toolkit || !version_fits(toolkit->version, order->version))
         return "it has no nvcc of that release";
-    Parts absent = parts_absent(order->parts, toolkit);
-    EACH (part, absent)
-        if ((*part)->required)
-            return CONCAT("it lacks ", (*part)->title);
-    return NULL;
+    const Part *lacking =
+        FIND(part, parts_listed(parts_absent(order->parts, toolkit)), part->required);
+    return lacking ? CONCAT("it lacks ", lacking->title) : NULL;
 }
 
 static Problem *bring_toolkit(const Order *order, Toolkit **toolkit)
@@ -187,12 +182,20 @@ static Problem *bring_gcc(const Order *order)
     return publish(link, draft, &offer, name, "");
 }
 
+/* Clients tell of a full disk in many ways, and some as if the network or the archive were bad. */
+static Problem *finish(Problem *problem)
+{
+    Problem *full = problem && !same(problem->id, "download-declined")
+                        ? disk_problem("the download", STATE_DISK, problem_text(problem, ""))
+                        : NULL;
+    store_sweep();
+    return full ? full : problem;
+}
+
 Problem *fetch_toolkit(Order order, Toolkit **toolkit, bool *is_new)
 {
     *is_new = !(*toolkit = already_fetched(&order));
-    Problem *problem = *is_new ? bring_toolkit(&order, toolkit) : NULL;
-    store_sweep();
-    return problem;
+    return finish(*is_new ? bring_toolkit(&order, toolkit) : NULL);
 }
 
 Problem *fetch_gcc(Order order, int major)
@@ -200,8 +203,6 @@ Problem *fetch_gcc(Order order, int major)
     if (is_folder(state_path(format(FETCHED_COMPILERS "/gcc-%d", major))))
         return NULL;
     order.version = (Version){major, ANY_MINOR};
-    order.parts = (Parts){0};
-    Problem *problem = bring_gcc(&order);
-    store_sweep();
-    return problem;
+    order.parts = 0;
+    return finish(bring_gcc(&order));
 }

@@ -12,28 +12,17 @@
         "PIP_REQUIRE_VIRTUALENV=0", "PIP_REQUIRE_HASHES=0", "PIP_NO_DEPS=0", "PIP_PREFIX",         \
         "PIP_CONSTRAINT", "PIP_DISABLE_PIP_VERSION_CHECK=1", "UV_REQUIRE_HASHES", "UV_CONSTRAINT"
 
-static const char *first_program(const char *const *names, size_t count)
-{
-    const char *program = NULL;
-    for (size_t i = 0; i < count && !program; i++)
-        program = names[i] ? find_program(names[i]) : NULL;
-    return program ? path_absolute(program) : NULL;
-}
-
 static Strings installer_for(const char *python)
 {
-    Strings pip = STRINGS(python, "-m", "pip");
     Outcome has_pip = child_ask((Child){.words = STRINGS(python, "-c", "import pip"),
                                         .changes = STRINGS(CLEAN_ENVIRONMENT),
                                         .folder = "/"});
-    if (has_pip.succeeded) {
-        strings_extend(&pip, STRINGS("install", "--no-compile", "--no-input"));
-        return pip;
-    }
+    if (has_pip.succeeded)
+        return STRINGS(python, "-m", "pip", "install", "--no-compile", "--no-input");
     /* `uv run` names itself in UV. */
     const char *names[] = {variable("UV"), "uv", path_join(path_parent(python), "uv"),
                            home_folder() ? path_join(home_folder(), ".local/bin/uv") : NULL};
-    const char *uv = first_program(names, LENGTH(names));
+    const char *uv = FIRST(name, ROWS(names), *name ? find_program(*name) : NULL);
     return uv ? STRINGS(uv, "pip", "install", "--python", python) : (Strings){0};
 }
 
@@ -43,8 +32,8 @@ Strings installer_find(const Order *order, const char **python)
     const char *names[] = {order->torch ? path_from(order->torch, "../../../../bin/python") : NULL,
                            environment_python(), "python3", "python"};
     Strings installer = {0};
-    for (size_t i = 0; i < LENGTH(names) && !installer.count; i++)
-        if ((*python = first_program(&names[i], 1)))
+    EACH (name, ROWS(names))
+        if (!installer.count && *name && (*python = find_program(*name)))
             installer = installer_for(*python);
     return installer;
 }

@@ -62,9 +62,9 @@ const char *manifest_read(const char *text, Version version, Parts parts, Platfo
     json_t *manifest = json_loads(text, 0, &error);
     if (!manifest)
         return format("it is not JSON (line %d: %s)", error.line, error.text);
-    const char *fault = NULL, *name = platform_in_manifest(platform, version);
-    EACH (part, parts)
-        fault = fault ? fault : read_part(manifest, *part, version, name, downloads);
+    const char *name = platform_in_manifest(platform, version);
+    const char *fault =
+        FIRST(part, parts_listed(parts), read_part(manifest, part, version, name, downloads));
     json_decref(manifest);
     return fault;
 }

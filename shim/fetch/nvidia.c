@@ -84,9 +84,8 @@ static Problem *download_archive(const char *base, const Download *download, con
         "run it again; if it persists, the mirror is damaged");
 }
 
-static Problem *install(const Order *order, const Offer *offer, const char *folder)
+static Problem *install(const Offer *offer, const char *folder)
 {
-    (void)order;
     if (!make_folders(folder))
         return state_problem("downloads");
     EACH (download, offer->downloads) {

@@ -33,61 +33,41 @@ static const Part table[] = {
 };
 // clang-format on
 
-static Parts up_to(PartKind kind)
+static Parts bit_of(const Part *part)
 {
-    Parts parts = {0};
-    for (const Part *part = table; part < table + LENGTH(table); part++)
-        if (part->kind <= kind)
-            PUSH(parts, part);
+    return 1U << (part - table);
+}
+
+PartList parts_listed(Parts parts)
+{
+    PartList list = {0};
+    EACH (part, ROWS(table))
+        if (parts & bit_of(part))
+            PUSH(list, *part);
+    return list;
+}
+
+Parts parts_up_to(PartKind kind)
+{
+    Parts parts = 0;
+    EACH (part, ROWS(table))
+        parts |= part->kind <= kind ? bit_of(part) : 0;
     return parts;
-}
-
-Parts parts_minimal(void)
-{
-    return up_to(PART_CORE);
-}
-
-Parts parts_whole(void)
-{
-    return up_to(PART_EXTRA);
 }
 
 Parts parts_for_build(const char *site_packages)
 {
-    Parts parts = {0}, useful = up_to(PART_LIBRARY);
-    EACH (part, useful)
-        if ((*part)->kind != PART_LIBRARY ||
-            !path_expand(site_packages, CONCAT("nvidia/*/include/", (*part)->file)).count)
-            PUSH(parts, *part);
+    Parts parts = parts_up_to(PART_SMALL);
+    EACH (part, ROWS(table))
+        if (part->kind == PART_LIBRARY &&
+            !path_expand(site_packages, CONCAT("nvidia/*/include/", part->file)).count)
+            parts |= bit_of(part);
     return parts;
-}
-
-bool parts_have(Parts parts, const Part *part)
-{
-    EACH (each, parts)
-        if (*each == part)
-            return true;
-    return false;
-}
-
-void parts_add(Parts *parts, Parts more)
-{
-    EACH (part, more)
-        if (!parts_have(*parts, *part))
-            PUSH(*parts, *part);
-}
-
-bool parts_are_whole(Parts parts)
-{
-    return parts.count == LENGTH(table);
 }
 
 bool parts_have_libraries(Parts parts)
 {
-    EACH (part, parts)
-        if ((*part)->kind == PART_LIBRARY && (*part)->required)
-            return true;
-    return false;
+    return FIND(part, parts_listed(parts), part->kind == PART_LIBRARY && part->required);
 }
 
 static bool is_in_release(const Part *part, Version version)
@@ -105,29 +85,25 @@ Strings part_names(const Part *part, SourceId source, Version version)
 Strings parts_titles(Parts parts)
 {
     Strings titles = {0};
-    EACH (part, parts)
-        PUSH(titles, (*part)->title);
+    EACH (part, parts_listed(parts))
+        PUSH(titles, part->title);
     return titles;
 }
 
 Parts parts_titled(Strings titles)
 {
-    Parts parts = {0};
-    for (const Part *part = table; part < table + LENGTH(table); part++)
-        if (strings_have(titles, part->title))
-            PUSH(parts, part);
+    Parts parts = 0;
+    EACH (part, ROWS(table))
+        parts |= strings_have(titles, part->title) ? bit_of(part) : 0;
     return parts;
 }
 
 Parts parts_absent(Parts parts, const Toolkit *toolkit)
 {
-    Parts absent = {0};
-    EACH (each, parts) {
-        const Part *part = *each;
-        if (part->file && is_in_release(part, toolkit->version) &&
-            !path_exists(path_join(toolkit->include, part->file)) &&
-            !path_exists(path_join(toolkit->root, part->file)))
-            PUSH(absent, part);
-    }
-    return absent;
+    EACH (part, ROWS(table))
+        if (!part->file || !is_in_release(part, toolkit->version) ||
+            path_exists(path_join(toolkit->include, part->file)) ||
+            path_exists(path_join(toolkit->root, part->file)))
+            parts &= ~bit_of(part);
+    return parts;
 }

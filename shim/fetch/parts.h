@@ -22,16 +22,15 @@ typedef struct {
     Version since;
 } Part;
 
-typedef VECTOR(const Part *) Parts;
+/* A set, with one bit for each row of the table. */
+typedef unsigned Parts;
+typedef VECTOR(Part) PartList;
 
-Parts parts_minimal(void);
-Parts parts_whole(void);
+PartList parts_listed(Parts parts);
+Parts parts_up_to(PartKind kind);
 /* What a build lacks beside the wheels in this site-packages directory. */
 Parts parts_for_build(const char *site_packages);
 
-bool parts_have(Parts parts, const Part *part);
-void parts_add(Parts *parts, Parts more);
-bool parts_are_whole(Parts parts);
 /* Whether they hold the libraries that any PyTorch links, which so come from no wheels. */
 bool parts_have_libraries(Parts parts);
 /* The names that a source has for the part in this release. */

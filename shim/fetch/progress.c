@@ -1,15 +1,12 @@
 #include "shim/fetch/progress.h"
 
-#include "shim/base/report.h"
 #include "shim/base/secret.h"
 #include "shim/fetch/offer.h"
 #include "shim/fetch/store.h"
 
 #include <ftw.h>
-#include <signal.h>
 #include <stdio.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #define CLEAR_LINE "\r\033[K"
@@ -32,29 +29,25 @@ long long bytes_on_disk(const char *folder)
     return counted;
 }
 
-static noreturn void tick(const char *folder)
+static long long at_start, written;
+
+static void show_progress(const Child *child, int seconds)
 {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    long long before = bytes_on_disk(folder), written = 0;
-    for (int seconds = 1;; seconds++) {
-        sleep(1);
-        long long now = bytes_on_disk(folder) - before;
-        written = now > written ? now : written;
-        fprintf(stderr, CLEAR_LINE "  %d s, %lld MB written\r", seconds, written / MEGABYTE);
-    }
+    (void)child;
+    long long now = bytes_on_disk(store_downloads()) - at_start;
+    written = MAX(now, written);
+    fprintf(stderr, CLEAR_LINE "  %d s, %lld MB written\r", seconds, written / MEGABYTE);
 }
 
 Outcome progress_ask(Child child)
 {
-    pid_t ticker = isatty(STDERR_FILENO) && !same(variable("TERM"), "dumb") ? fork() : -1;
-    if (ticker == 0)
-        tick(store_downloads());
+    if (!isatty(STDERR_FILENO) || same(variable("TERM"), "dumb"))
+        return child_ask(child);
+    at_start = bytes_on_disk(store_downloads());
+    written = 0;
+    child.meanwhile = show_progress;
     Outcome outcome = child_ask(child);
-    if (ticker > 0) {
-        kill(ticker, SIGKILL);
-        waitpid(ticker, NULL, 0);
-        fputs(CLEAR_LINE, stderr);
-    }
+    fputs(CLEAR_LINE, stderr);
     return outcome;
 }
 

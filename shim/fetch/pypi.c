@@ -11,9 +11,8 @@
 /* Neither pip nor uv tells a size before it downloads. These are of 13.3's wheels. */
 enum { COMPILER_MEGABYTES = 120, LIBRARY_MEGABYTES = 60, ALL_LIBRARIES_MEGABYTES = 1200 };
 
-static Problem *install(const Order *order, const Offer *offer, const char *folder)
+static Problem *install(const Offer *offer, const char *folder)
 {
-    (void)order;
     const char *why =
         installer_run(offer->client, offer->packages, path_join(folder, "site-packages"));
     if (why)
@@ -22,8 +21,9 @@ static Problem *install(const Order *order, const Offer *offer, const char *fold
     const char *root = format("site-packages/nvidia/cu%d", offer->version.major);
     /* nvlink looks there for what -dlto needs. */
     Strings nvvm = path_expand(folder, path_join(root, "lib/libnvvm.so.*"));
-    if (nvvm.at)
-        link_write(path_join(folder, path_join(root, "nvvm/lib64/libnvvm.so")), nvvm.at[0]);
+    if (nvvm.at &&
+        !link_write(path_join(folder, path_join(root, "nvvm/lib64/libnvvm.so")), nvvm.at[0]))
+        return state_problem(folder);
     /* A toolkit is known by where its bin/nvcc really lies. */
     return link_write(path_join(folder, "bin"), path_join(root, "bin")) ? NULL
                                                                         : state_problem(folder);
@@ -31,12 +31,10 @@ static Problem *install(const Order *order, const Offer *offer, const char *fold
 
 static long long estimated_size(Parts parts)
 {
-    long long megabytes = COMPILER_MEGABYTES;
-    EACH (part, parts)
-        megabytes += (*part)->kind == PART_LIBRARY ? LIBRARY_MEGABYTES : 0;
-    return (parts_have_libraries(parts) ? COMPILER_MEGABYTES + ALL_LIBRARIES_MEGABYTES
-                                        : megabytes) *
-           MEGABYTE;
+    size_t libraries = FILTER(part, parts_listed(parts), part->kind == PART_LIBRARY).count;
+    long long more = parts_have_libraries(parts) ? ALL_LIBRARIES_MEGABYTES
+                                                 : (long long)libraries * LIBRARY_MEGABYTES;
+    return (COMPILER_MEGABYTES + more) * MEGABYTE;
 }
 
 const char *pypi_offer(const Order *order, Offer *offer)
@@ -57,8 +55,8 @@ const char *pypi_offer(const Order *order, Offer *offer)
     offer->version = version_at(after_prefix(path_name(records.at[0]), RECORD_PREFIX));
 
     Strings extras = {0};
-    EACH (part, order->parts)
-        strings_extend(&extras, part_names(*part, SOURCE_PYPI, offer->version));
+    EACH (part, parts_listed(order->parts))
+        strings_extend(&extras, part_names(part, SOURCE_PYPI, offer->version));
     PUSH(offer->packages,
          format(PACKAGE "[%s]==%s.*", join(extras, ","), version_text(offer->version)));
     PUSH(offer->downloads, {.licence = "", .size = estimated_size(order->parts)});

@@ -18,16 +18,14 @@ static const SourceRow sources[SOURCE_COUNT] = {
 
 static const SourceRow *source_named(const char *name)
 {
-    for (const SourceRow *source = sources; source < sources + SOURCE_COUNT; source++)
-        if (same(lower(name), source->name) || same(lower(name), source->title))
-            return source;
-    return NULL;
+    return FIND(source, ROWS(sources),
+                same(lower(name), source->name) || same(lower(name), source->title));
 }
 
 static Strings all_names(void)
 {
     Strings names = {0};
-    for (const SourceRow *source = sources; source < sources + SOURCE_COUNT; source++)
+    EACH (source, ROWS(sources))
         PUSH(names, source->name);
     return names;
 }
@@ -35,9 +33,7 @@ static Strings all_names(void)
 Problem *sources_check(const char *names)
 {
     Strings list = split(names, ", ");
-    bool known = !names || list.count;
-    EACH (name, list)
-        known = known && source_named(*name);
+    bool known = (!names || list.count) && !FIND(name, list, !source_named(*name));
     return known ? NULL
                  : problem_fix(problem_new("usage", "unknown source '%s'", names),
                                "name one of %s, or several with commas", join(all_names(), ", "));
@@ -56,7 +52,7 @@ static const char *objection(const SourceRow *source, Version version)
 Problem *sources_advise(Problem *problem, const Order *order, Strings tried)
 {
     bool is_too_old = true;
-    for (const SourceRow *source = sources; source < sources + SOURCE_COUNT; source++) {
+    EACH (source, ROWS(sources)) {
         if (objection(source, order->version))
             continue;
         is_too_old = false;

@@ -54,8 +54,7 @@ bool store_withdraw(const char *link)
 {
     if (!entry_behind(link))
         return false;
-    Strings earlier = path_expand(state_path(REPLACED), CONCAT(path_name(link), "-*"));
-    EACH (each, earlier)
+    EACH (each, path_expand(state_path(REPLACED), CONCAT(path_name(link), "-*")))
         unlink(*each);
     bool withdrawn = unlink(link) == 0;
     store_sweep();
@@ -64,14 +63,11 @@ bool store_withdraw(const char *link)
 
 void store_sweep(void)
 {
-    Strings folders = STRINGS(FETCHED_FOLDER, FETCHED_COMPILERS, REPLACED), published = {0};
-    EACH (folder, folders) {
-        Strings links = path_expand(state_path(*folder), "*");
-        EACH (link, links)
+    Strings published = {0};
+    EACH (folder, STRINGS(FETCHED_FOLDER, FETCHED_COMPILERS, REPLACED))
+        EACH (link, path_expand(state_path(*folder), "*"))
             PUSH(published, path_real(*link));
-    }
-    Strings entries = path_expand(state_path(STORE), "*");
-    EACH (entry, entries) {
+    EACH (entry, path_expand(state_path(STORE), "*")) {
         const char *real = path_real(*entry);
         if (real && matches_any(path_name(*entry), "cuda-*-* gcc-*-*") &&
             !strings_have(published, real)) {

@@ -24,15 +24,9 @@ static const struct {
 static int loadable_gcc(int library)
 {
     int gcc = libraries[LENGTH(libraries) - 1].gcc;
-    for (size_t i = 0; i < LENGTH(libraries); i++)
-        if (library >= libraries[i].library)
-            gcc = libraries[i].gcc;
+    EACH (row, ROWS(libraries))
+        gcc = library >= row->library ? row->gcc : gcc;
     return gcc;
-}
-
-static bool trips_over_functional(int gcc, const Toolkit *toolkit)
-{
-    return gcc == 11 && toolkit->version.major == 11 && toolkit->version.minor <= 5;
 }
 
 /* The trial decides; the pairs that are known only give its error a better name. */
@@ -79,14 +73,12 @@ Strings compiler_drivers(const Toolkit *toolkit)
     const char *fetched = state_path(FETCHED_COMPILERS);
     if (fetched)
         strings_extend(&folders, path_expand(fetched, "*/bin"));
-    EACH (folder, folders) {
-        Strings found = **folder == '/' ? path_expand(*folder, "*g++*") : (Strings){0};
-        EACH (program, found)
+    EACH (folder, folders)
+        EACH (program, **folder == '/' ? path_expand(*folder, "*g++*") : (Strings){0})
             if (matches_any(path_name(*program), "g++ g++-[0-9]* g++[0-9]* *-conda*-g++ clang++ "
                                                  "clang++-[0-9]*") &&
                 is_program(*program) && !is_compiler_cache(*program) && !compiler_behind(*program))
                 PUSH(programs, *program);
-    }
     return programs;
 }
 
@@ -100,8 +92,7 @@ Compiler *compiler_suited(Needs needs, const Compiler *like)
 {
     const char *machine = like && *like->machine ? like->machine : THIS_MACHINE;
     VECTOR(Compiler *) candidates = {0};
-    Strings programs = compiler_drivers(needs.toolkit);
-    EACH (program, programs) {
+    EACH (program, compiler_drivers(needs.toolkit)) {
         Compiler *compiler = compiler_at(*program);
         if (compiler->version.major >= OLDEST_GCC &&
             (!*compiler->machine || same(compiler->machine, machine)))
@@ -123,5 +114,7 @@ int compiler_wanted_gcc(Needs needs)
 {
     int newest = needs.toolkit->newest_gcc, loadable = loadable_gcc(needs.library);
     int gcc = MAX(newest ? MIN(newest, loadable) : loadable, needs.standard >= 20 ? 11 : 0);
-    return trips_over_functional(gcc, needs.toolkit) ? gcc - 1 : gcc;
+    /* CUDA 11 up to 11.5 trips over gcc 11's <functional>. */
+    Version cuda = needs.toolkit->version;
+    return gcc == 11 && cuda.major == 11 && cuda.minor <= 5 ? gcc - 1 : gcc;
 }

@@ -3,9 +3,9 @@
 #include "shim/base/child.h"
 #include "shim/base/file.h"
 #include "shim/base/path.h"
-#include "shim/base/self.h"
 #include "shim/base/state.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 #define SOURCE "nvcc-shim-trial.cu"
@@ -23,21 +23,26 @@ static const char source[] =
     "__global__ void root(float *x) { *x = std::sqrt(*x); }\n"
     "std::function<int(std::string)> size = [](std::string s) { return s.size(); };\n";
 
-static const char *first_error(const char *output)
+/* "" for success, else the first error; NULL when the failure says nothing about the compiler. */
+static const char *verdict(const Compiler *compiler, const Outcome *outcome)
 {
-    Strings lines = split(output, "\n");
-    EACH (line, lines)
-        if (strstr(*line, ": error") && !strstr(*line, "No space left"))
-            return format("%.*s", LONGEST_ERROR, *line);
-    return NULL;
+    if (outcome->succeeded)
+        return "";
+    /* A file that was cut off gives the next stage errors that look like any other. */
+    Problem *full =
+        disk_problem(CONCAT("a trial of ", compiler->program), STATE_DISK, outcome->text);
+    if (full)
+        note_problem(full);
+    const char **error = FIND(line, split(outcome->text, "\n"), strstr(*line, ": error"));
+    return error && !full && !outcome_was_cut_short(outcome) ? format("%.*s", LONGEST_ERROR, *error)
+                                                             : NULL;
 }
 
-/* The record: "" for success, else the error. None when the compile failed for another reason. */
-static Strings compile_in(const char *folder, const Compiler *compiler, const Toolkit *toolkit,
+static Outcome compile_in(const char *folder, const Compiler *compiler, const Toolkit *toolkit,
                           int standard)
 {
-    if (!file_write(path_join(folder, SOURCE), source, strlen(source), 0600))
-        return (Strings){0};
+    if (!folder || !file_write(path_join(folder, SOURCE), source, strlen(source), 0600))
+        return (Outcome){.text = strerror(errno)};
     Child child = {.words = STRINGS(toolkit->nvcc, SOURCE, "-c", "-ccbin", compiler->program,
                                     format("-DSTANDARD=%d", standard),
                                     standard ? format("-std=c++%02d", standard) : NULL),
@@ -45,76 +50,30 @@ static Strings compile_in(const char *folder, const Compiler *compiler, const To
                    .folder = folder,
                    .seconds = TRIAL_SECONDS};
     /* Debian's nvcc takes its tools from PATH. */
-    strings_extend(&child.changes, STRINGS("LC_ALL=C", CONCAT("PATH=", join(path_folders(), ":"))));
-    if (toolkit->layout->in_system_folders)
-        child.changes.at[child.changes.count - 1] =
-            CONCAT("PATH=", toolkit->root, "/bin:", join(path_folders(), ":"));
-    Outcome outcome = child_ask(child);
-    return STRINGS(outcome.succeeded                 ? ""
-                   : outcome_was_cut_short(&outcome) ? NULL
-                                                     : first_error(outcome.text));
-}
-
-static const char *record_name(const Compiler *compiler, const Toolkit *toolkit, int standard)
-{
-    return CONCAT("trial-",
-                  digest(STRINGS(compiler->program, toolkit->nvcc, format("%d", standard))));
-}
-
-static const char *record_key(const Compiler *compiler, const Toolkit *toolkit)
-{
-    return digest(STRINGS(compiler->stamp, toolkit->stamp, digest(STRINGS(variable("CPATH"))),
-                          digest(STRINGS(variable("CPLUS_INCLUDE_PATH")))));
-}
-
-static Strings recorded(const Compiler *compiler, const Toolkit *toolkit, int standard)
-{
-    Strings record = cache_load(record_name(compiler, toolkit, standard));
-    return record.count == 2 && same(record.at[1], record_key(compiler, toolkit)) ? record
-                                                                                  : (Strings){0};
-}
-
-/* A build tries CXX first, and nvcc then takes gcc. They are nearly always one install. */
-static Strings recorded_for_its_cxx(const Compiler *compiler, const Toolkit *toolkit, int standard)
-{
-    const char *own = compiler_cxx_driver(compiler);
-    Strings drivers = STRINGS(own, path_join(path_parent(own), "c++"));
-    EACH (driver, drivers) {
-        if (!same_file(*driver, own) || program_kind(own) != PROGRAM_BINARY ||
-            program_kind(compiler->program) != PROGRAM_BINARY)
-            continue;
-        const Compiler *twin = compiler_at(*driver);
-        Strings record = recorded(twin, toolkit, standard);
-        if (record.at && version_compare(twin->version, compiler->version) == 0)
-            return record;
-    }
-    return (Strings){0};
-}
-
-/* Parallel compiles wait for one trial. With nowhere to keep the answer there is none. */
-static Strings try_once(const Compiler *compiler, const Toolkit *toolkit, int standard)
-{
-    const char *path = state_path("cache/trial.lock");
-    int lock = path ? lock_file(path, true) : -1;
-    if (lock < 0)
-        return (Strings){0};
-    Strings record = recorded(compiler, toolkit, standard);
-    record = record.at ? record : recorded_for_its_cxx(compiler, toolkit, standard);
-    if (!record.at) {
-        const char *folder = temporary_name(path);
-        record = compile_in(folder, compiler, toolkit, standard);
-        remove_tree(folder);
-    }
-    if (record.at)
-        cache_store(record_name(compiler, toolkit, standard),
-                    STRINGS(record.at[0], record_key(compiler, toolkit)));
-    close(lock);
-    return record;
+    const char *tools = toolkit->layout->in_system_folders ? CONCAT(toolkit->root, "/bin:") : "";
+    strings_extend(&child.changes, STRINGS("LC_ALL=C", "TMPDIR=.",
+                                           CONCAT("PATH=", tools, join(path_folders(), ":"))));
+    return child_ask(child);
 }
 
 const char *trial_error(const Compiler *compiler, const Toolkit *toolkit, int standard)
 {
-    Strings record = recorded(compiler, toolkit, standard);
-    record = record.at ? record : try_once(compiler, toolkit, standard);
-    return record.at && *record.at[0] ? record.at[0] : NULL;
+    const char *name =
+        CONCAT("trial-", digest(STRINGS(compiler->program, toolkit->nvcc, format("%d", standard))));
+    const char *stamp =
+        digest(STRINGS(compiler->stamp, toolkit->stamp, digest(STRINGS(variable("CPATH"))),
+                       digest(STRINGS(variable("CPLUS_INCLUDE_PATH")))));
+    const char *error = cache_load(name, stamp), *path = state_path("cache/trial.lock");
+    /* Parallel compiles wait for one trial. With nowhere to keep the answer there is none. */
+    int lock = !error && path ? lock_file(path, true) : -1;
+    if (!error && path && (lock < 0 || !(error = cache_load(name, stamp)))) {
+        const char *folder = lock < 0 ? NULL : temporary_name(path);
+        Outcome outcome = compile_in(folder, compiler, toolkit, standard);
+        if ((error = verdict(compiler, &outcome)))
+            cache_store(name, stamp, error);
+        if (folder)
+            remove_tree(folder);
+    }
+    close(lock);
+    return error && *error ? error : NULL;
 }

@@ -5,12 +5,6 @@
 /* Much extension code does not compile for anything older than Volta. */
 enum { OLDEST_SUPPLIED = 70 };
 
-static bool torch_knows(Strings known, Arch arch)
-{
-    arch.ptx = false;
-    return !known.count || strings_have(known, arch_dotted(arch));
-}
-
 static Problem *bad_item(const char *item, const char *why)
 {
     Problem *problem = problem_new("arch-list", ARCH_LIST_VARIABLE " holds '%s', %s", item, why);
@@ -22,7 +16,6 @@ static Problem *bad_item(const char *item, const char *why)
 
 Problem *arch_list_repair(const char *typed, const Torch *torch, const char **repaired)
 {
-    Strings known = torch ? torch_known_archs(torch) : (Strings){0};
     Strings items = split(plain_punctuation(typed), " \t\r\n,;\"'[]");
     bool is_readable = same(join(items, ";"), replace_all(typed, " ", ";"));
     EACH (item, items) {
@@ -34,9 +27,9 @@ Problem *arch_list_repair(const char *typed, const Torch *torch, const char **re
             continue;
         }
         Arch arch = archs.at[0];
-        if (!arch_is_real(arch) && !(known.count && torch_knows(known, arch)))
+        if (!arch_is_real(arch) && !(torch_known_archs(torch).count && torch_knows(torch, arch)))
             return bad_item(*item, "which is no GPU's architecture and looks like a CUDA version");
-        if (torch && !torch_knows(known, arch))
+        if (torch && !torch_knows(torch, arch))
             return bad_item(*item, format("which PyTorch %s does not know", torch->version));
         is_readable &= same(*item, arch_dotted(arch));
         *item = arch_dotted(arch);
@@ -58,23 +51,16 @@ Archs arch_list_asked(const Torch *torch)
 
 const char *arch_list_supply(const Settings *settings, const Torch *torch, const Toolkit *toolkit)
 {
-    Strings known = torch ? torch_known_archs(torch) : (Strings){0};
-    Archs chosen = {0}, archs = {0};
-    archs_parse(settings_value(settings, KEY_ARCH), &chosen);
-    if (!chosen.count)
-        archs_parse(settings_value(settings, KEY_GPUS), &chosen);
-    EACH (arch, chosen)
-        if (torch_knows(known, *arch))
-            PUSH(archs, *arch);
-    if (archs.count && archs.count == chosen.count)
-        return archs_text(archs, ";");
+    Archs chosen = settings_archs(settings, KEY_ARCH), archs = {0};
+    chosen = chosen.count ? chosen : settings_archs(settings, KEY_GPUS);
+    if (chosen.count && !FIND(arch, chosen, !torch_knows(torch, *arch)))
+        return archs_text(chosen, ";");
 
     /* The first of each major runs on all of that major, and the last one's PTX on all later. */
-    archs = (Archs){0};
     int major = 0;
     EACH (target, toolkit->targets)
         if (target->number >= OLDEST_SUPPLIED && arch_major(target->number) != major &&
-            !target->suffix && !arch_is_embedded(target->number) && torch_knows(known, *target)) {
+            !target->suffix && !arch_is_embedded(target->number) && torch_knows(torch, *target)) {
             PUSH(archs, *target);
             major = arch_major(target->number);
         }

@@ -18,11 +18,8 @@ static const char *value_of(Place place, const char *name)
 
 static const char *option_of(Strings words, const char *names)
 {
-    EACH (word, words) {
-        if (matches_any(slice(*word, strcspn(*word, "=")), names))
-            return strchr(*word, '=') ? after_marker(*word, "=") : word[1];
-    }
-    return NULL;
+    const char **word = FIND(each, words, matches_any(before_any(*each, "="), names));
+    return !word ? NULL : strchr(*word, '=') ? after_marker(*word, "=") : word[1];
 }
 
 /* NULL for a request such as "3.11", which names no one interpreter. */
@@ -49,24 +46,14 @@ static const char *python_of_uv(Place place, Strings words)
 {
     const char *elsewhere = option_of(words, "--directory --project");
     place.folder = elsewhere ? path_from(place.folder, elsewhere) : place.folder;
-    bool is_for_project = !strings_have(words, "--active");
-    EACH (word, words)
-        if (matches_any(*word, "pip run sync add")) {
-            is_for_project &= !same(*word, "pip");
-            break;
-        }
-    Strings choices = {0};
-    PUSH(choices, is_for_project ? nearest_venv(place, "pyproject.toml") : NULL);
-    PUSH(choices, python_named(place, option_of(words, "--python -p")));
-    PUSH(choices, python_named(place, value_of(place, "UV_PYTHON")));
-    PUSH(choices, strings_have(words, "--system") ? python_named(place, "python3") : NULL);
-    PUSH(choices, python_named(place, value_of(place, "VIRTUAL_ENV")));
-    PUSH(choices, python_named(place, value_of(place, "CONDA_PREFIX")));
-    PUSH(choices, nearest_venv(place, ".venv"));
-    EACH (choice, choices)
-        if (*choice)
-            return *choice;
-    return NULL;
+    const char **verb = FIND(word, words, matches_any(*word, "pip run sync add"));
+    bool is_for_project = !strings_have(words, "--active") && !(verb && same(*verb, "pip"));
+    const char *names[] = {option_of(words, "--python -p"), value_of(place, "UV_PYTHON"),
+                           strings_have(words, "--system") ? "python3" : NULL,
+                           value_of(place, "VIRTUAL_ENV"), value_of(place, "CONDA_PREFIX")};
+    const char *python = is_for_project ? nearest_venv(place, "pyproject.toml") : NULL;
+    python = python ? python : FIRST(name, ROWS(names), python_named(place, *name));
+    return python ? python : nearest_venv(place, ".venv");
 }
 
 static const char *python_of_pip(Place place, Strings words, const char *own)

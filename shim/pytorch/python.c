@@ -20,16 +20,13 @@ static const char *library_name(const char *program)
 /* A line of a .pth file that is no code names another directory of packages. */
 static void add_named_in(Strings *folders, const char *site)
 {
-    Strings files = path_expand(site, "*.pth");
-    EACH (file, files) {
-        Strings lines = split(file_text(*file, MIB), "\r\n");
-        EACH (line, lines) {
+    EACH (file, path_expand(site, "*.pth"))
+        EACH (line, split(file_text(*file, MIB), "\r\n")) {
             bool is_path = **line != '#' && !matches_any(*line, "import[[:space:]]*");
             const char *folder = is_path ? path_real(path_from(site, trim(*line))) : NULL;
             if (folder)
                 strings_add_once(folders, folder);
         }
-    }
 }
 
 static void add_prefix(Strings *folders, const char *prefix, const char *library)
@@ -104,16 +101,15 @@ Strings python_process_package_folders(const Process *process)
 
 Strings python_pip_overlay(void)
 {
-    Strings folders = {0}, entries = path_folders();
-    EACH (entry, entries) {
-        const char *overlay = strstr(*entry, "/overlay/");
-        if (overlay && strstr(*entry, "/pip-build-env-") && !folders.count) {
-            const char *root = slice(*entry, (size_t)(overlay - *entry));
-            add_prefix(&folders, path_join(root, "overlay"), "python3*");
-            add_prefix(&folders, path_join(root, "normal"), "python3*");
-            PUSH(folders, root); /* marks isolation even while nothing is installed */
-        }
-    }
+    Strings folders = {0};
+    const char **entry =
+        FIND(each, path_folders(), matches_any(*each, "*/pip-build-env-*/overlay/*"));
+    if (!entry)
+        return folders;
+    const char *root = slice(*entry, (size_t)(strstr(*entry, "/overlay/") - *entry));
+    add_prefix(&folders, path_join(root, "overlay"), "python3*");
+    add_prefix(&folders, path_join(root, "normal"), "python3*");
+    PUSH(folders, root); /* marks isolation even while nothing is installed */
     return folders;
 }
 
@@ -145,8 +141,7 @@ const char *python_behind(const char *program)
     /* With a long path or spaces in it, pip writes a shell line that names the Python next. */
     const char *exec = after_marker(head, "\n'''exec' ");
     const char *line = exec ? exec : head + 2;
-    Strings words = split(slice(line, strcspn(line, "\n")), strchr("\"'", *line) ? "\"'" : " \t");
-    EACH (word, words)
+    EACH (word, split(before_any(line, "\n"), strchr("\"'", *line) ? "\"'" : " \t"))
         if (matches_any(path_name(*word), "python* pypy*"))
             return find_program(*word);
     return NULL;

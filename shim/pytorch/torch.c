@@ -5,6 +5,8 @@
 #include "shim/base/self.h"
 #include "shim/pytorch/python.h"
 
+#include <sys/param.h>
+
 /* The string that a line such as `cuda: Optional[str] = '12.6'` assigns; NULL for None. */
 static const char *assigned(const char *line, const char *name)
 {
@@ -19,8 +21,7 @@ static const char *assigned(const char *line, const char *name)
 Torch torch_parse(const char *text)
 {
     Torch torch = {.version = "of unknown version"};
-    Strings lines = split(text, "\r\n");
-    EACH (line, lines) {
+    EACH (line, split(text, "\r\n")) {
         const char *version = assigned(*line, "__version__"), *cuda = assigned(*line, "cuda");
         if (version)
             torch.version = version;
@@ -46,10 +47,7 @@ Torch *torch_at(const char *folder, TorchRole role, const char *found_by)
 
 static Torch *first_in(Strings folders, TorchRole role, const char *found_by)
 {
-    Torch *torch = NULL;
-    EACH (folder, folders)
-        torch = torch ? torch : torch_at(path_join(*folder, "torch"), role, found_by);
-    return torch;
+    return FIRST(folder, folders, torch_at(path_join(*folder, "torch"), role, found_by));
 }
 
 Torch *torch_of_python(const char *program, TorchRole role)
@@ -60,8 +58,7 @@ Torch *torch_of_python(const char *program, TorchRole role)
 Torches torches_of_python(const char *program)
 {
     Torches torches = {0};
-    Strings folders = python_package_folders(program);
-    EACH (folder, folders) {
+    EACH (folder, python_package_folders(program)) {
         Torch *torch = first_in(STRINGS(*folder), TORCH_NEARBY, "later on its import path");
         if (torch)
             PUSH(torches, torch);
@@ -69,19 +66,13 @@ Torches torches_of_python(const char *program)
     return torches;
 }
 
-static Torch *torch_of_headers(const Command *command)
+static Torch *torch_of_headers(const char *folder)
 {
-    Strings folders = command_include_folders(command);
-    EACH (folder, folders) {
-        const char *rest = after_marker(*folder, "torch/include");
-        Torch *torch = rest && (!*rest || *rest == '/')
-                           ? torch_at(slice(*folder, (size_t)(rest - *folder) - strlen("/include")),
-                                      TORCH_INCLUDED, "its headers are in the command")
-                           : NULL;
-        if (torch)
-            return torch;
-    }
-    return NULL;
+    const char *rest = after_marker(folder, "torch/include");
+    return rest && (!*rest || *rest == '/')
+               ? torch_at(path_parent(slice(folder, (size_t)(rest - folder))), TORCH_INCLUDED,
+                          "its headers are in the command")
+               : NULL;
 }
 
 static Torch *torch_of_process(const Process *python, TorchRole role)
@@ -101,29 +92,15 @@ static Torch *torch_of_process(const Process *python, TorchRole role)
                     found_by);
 }
 
-Torch *torch_of_build(const Command *command)
-{
-    Torch *torch = command ? torch_of_headers(command) : NULL;
-    TorchRole role = TORCH_BUILDING;
-    Processes ancestors = torch ? (Processes){0} : process_ancestors();
-    EACH (process, ancestors)
-        if (process->is_python && !torch) {
-            torch = torch_of_process(process, role);
-            role = TORCH_NEARBY;
-        }
-    return torch ? torch : torch_of_environment();
-}
-
 static Strings environment_pythons(void)
 {
     Strings pythons = {0};
     const char *own = path_prefix(invoked_path());
     if (path_exists(path_join(own, "pyvenv.cfg")) || path_exists(path_join(own, "conda-meta")))
         PUSH(pythons, path_join(own, "bin/python"));
-    static const char *const names[] = {"VIRTUAL_ENV", "CONDA_PREFIX"};
-    for (size_t i = 0; i < LENGTH(names); i++)
-        if (variable(names[i]))
-            PUSH(pythons, path_absolute(path_join(variable(names[i]), "bin/python")));
+    EACH (name, STRINGS("VIRTUAL_ENV", "CONDA_PREFIX"))
+        if (variable(*name))
+            PUSH(pythons, path_absolute(path_join(variable(*name), "bin/python")));
     const char *program = find_program("python");
     program = program ? program : find_program("python3");
     if (program)
@@ -133,20 +110,21 @@ static Strings environment_pythons(void)
 
 const char *environment_python(void)
 {
-    Strings pythons = environment_pythons();
-    EACH (python, pythons)
-        if (is_program(*python))
-            return *python;
-    return NULL;
+    return FIRST(python, environment_pythons(), is_program(*python) ? *python : NULL);
 }
 
-Torch *torch_of_environment(void)
+Torch *torch_of_build(const Command *command)
 {
-    Torch *torch = NULL;
-    Strings pythons = environment_pythons();
-    EACH (python, pythons)
-        torch = torch ? torch : torch_of_python(*python, TORCH_NEARBY);
-    return torch;
+    Torch *torch =
+        command ? FIRST(folder, command_include_folders(command), torch_of_headers(*folder)) : NULL;
+    TorchRole role = TORCH_BUILDING;
+    EACH (process, process_ancestors())
+        if (process->is_python && !torch) {
+            torch = torch_of_process(process, role);
+            role = TORCH_NEARBY;
+        }
+    return torch ? torch
+                 : FIRST(python, environment_pythons(), torch_of_python(*python, TORCH_NEARBY));
 }
 
 const char *torch_site(const Torch *torch)
@@ -161,15 +139,20 @@ static const char *builder_source(const Torch *torch)
 
 Strings torch_known_archs(const Torch *torch)
 {
-    const char *list = after_marker(builder_source(torch), "supported_arches = [");
-    return list ? split(slice(list, strcspn(list, "]")), " \t\r\n,'\"") : (Strings){0};
+    const char *list = torch ? after_marker(builder_source(torch), "supported_arches = [") : NULL;
+    return split(before_any(list, "]"), " \t\r\n,'\"");
+}
+
+bool torch_knows(const Torch *torch, Arch arch)
+{
+    Strings known = torch_known_archs(torch);
+    return !known.count || strings_have(known, arch_dotted((Arch){arch.number, arch.suffix}));
 }
 
 Strings torch_own_flags(const Torch *torch)
 {
     const char *header = file_text(path_join(torch->folder, "include/ATen/cuda/CUDAConfig.h"), MIB);
-    const char *flags = after_marker(header, "#define NVCC_FLAGS_EXTRA \"");
-    return split(flags ? slice(flags, strcspn(flags, "\"")) : NULL, "; ");
+    return split(before_any(after_marker(header, "#define NVCC_FLAGS_EXTRA \""), "\""), "; ");
 }
 
 bool torch_wraps_compilers(const Torch *torch)
@@ -180,8 +163,7 @@ bool torch_wraps_compilers(const Torch *torch)
 
 int torch_standard(const Torch *torch)
 {
-    const char *number = after_marker(builder_source(torch), "'-std=c++");
-    return number ? take_number(&number) : 0;
+    return MAX(number_after(builder_source(torch), "'-std=c++"), 0);
 }
 
 /* From a row such as `'12.6': ((6, 0, 0), (14, 0)),`. */
@@ -191,16 +173,13 @@ int torch_first_refused_gcc(const Torch *torch, Version cuda)
     const char *off = variable("TORCH_DONT_CHECK_COMPILER_ABI");
     if (!table || (off && matches_any(off, "ON 1 YES TRUE Y")))
         return 0;
-    const char *row =
-        after_marker(slice(table, strcspn(table, "}")), CONCAT("'", version_text(cuda), "': ("));
-    const char *number = after_marker(row, ", (");
-    return number ? take_number(&number) : 0;
+    const char *row = after_marker(before_any(table, "}"), CONCAT("'", version_text(cuda), "': ("));
+    return MAX(number_after(row, ", ("), 0);
 }
 
 const char *torch_named_archs(const Torch *torch, const char *name)
 {
-    const char *list = after_marker(builder_source(torch), CONCAT("('", name, "', '"));
-    return list ? slice(list, strcspn(list, "'")) : NULL;
+    return before_any(after_marker(builder_source(torch), CONCAT("('", name, "', '")), "'");
 }
 
 bool torch_compiles_with_cc(const Torch *torch)

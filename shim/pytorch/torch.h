@@ -2,7 +2,7 @@
 #pragma once
 
 #include "shim/arguments/command.h"
-#include "shim/base/version.h"
+#include "shim/system/arch.h"
 
 typedef enum {
     TORCH_NEARBY,   /* merely installed here: a preference */
@@ -26,7 +26,6 @@ Torch *torch_at(const char *folder, TorchRole role, const char *found_by);
 Torch *torch_of_python(const char *program, TorchRole role);
 /* By the command's headers, then the Pythons above, then the active environment. */
 Torch *torch_of_build(const Command *command);
-Torch *torch_of_environment(void);
 
 /* Every install that a Python can see, the one it would import first. */
 Torches torches_of_python(const char *program);
@@ -38,6 +37,8 @@ Torch torch_parse(const char *text);
 const char *torch_site(const Torch *torch);
 /* The architectures that its cpp_extension.py accepts, as it spells them; none when unknown. */
 Strings torch_known_archs(const Torch *torch);
+/* Whether it is one of those. An unknown list, or no PyTorch at all, takes any. */
+bool torch_knows(const Torch *torch, Arch arch);
 /* The targets that PyTorch itself was built for, as nvcc flags; none when unknown. */
 Strings torch_own_flags(const Torch *torch);
 /* Whether its builds put ccache or sccache in front of nvcc unasked. */

@@ -50,8 +50,7 @@ static Problem *gpu_lost(Arch gpu, KeyId key, bool by_narrowing, const TargetFac
         return naming_a_setting(problem, KEY_ARCH,
                                 CONCAT(archs_text(facts->only, " "), " ", arch_dotted(plain)));
     }
-    Archs minimum = {0};
-    archs_parse(settings_value(settings, KEY_MIN_ARCH), &minimum);
+    Archs minimum = settings_archs(settings, KEY_MIN_ARCH);
     if (minimum.at && minimum.at->number > gpu.number) {
         problem_detail(problem, "why", "it needs a lower %s",
                        settings_cite(settings, KEY_MIN_ARCH));

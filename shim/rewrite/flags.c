@@ -3,9 +3,8 @@
 
 #include <fnmatch.h>
 
-static const char *const half_macros[] = {
-    "__CUDA_NO_HALF_CONVERSIONS__", "__CUDA_NO_BFLOAT16_CONVERSIONS__", /* HALF_CONVERSIONS */
-    "__CUDA_NO_HALF_OPERATORS__", "__CUDA_NO_HALF2_OPERATORS__"};
+#define HALF_CONVERSION_MACROS "__CUDA_NO_HALF_CONVERSIONS__ __CUDA_NO_BFLOAT16_CONVERSIONS__"
+#define HALF_OPERATOR_MACROS "__CUDA_NO_HALF_OPERATORS__ __CUDA_NO_HALF2_OPERATORS__"
 
 static bool glob_matches(const char *glob, const char *text)
 {
@@ -23,11 +22,8 @@ static bool flag_matches(Flag pattern, Flag flag, const char *text)
 static const Setting *remover_of(Flag flag, SettingList removals)
 {
     const char *text = flag.separate ? CONCAT(flag.word, " ", flag.value) : flag.word;
-    EACH (setting, removals)
-        EACH (pattern, setting->flags)
-            if (flag.option->kind != OPTION_FILE && flag_matches(*pattern, flag, text))
-                return setting;
-    return NULL;
+    return FIND(setting, removals,
+                FIND(pattern, setting->flags, flag_matches(*pattern, flag, text)));
 }
 
 static const char *cite(const Setting *setting)
@@ -38,8 +34,8 @@ static const char *cite(const Setting *setting)
 static void remove_flags(Command *command, SettingList removals)
 {
     EACH_ARGUMENT (argument, command) {
-        const Setting *setting = removals.count ? remover_of(argument->flag, removals) : NULL;
-        if (setting) {
+        const Setting *setting = remover_of(argument->flag, removals);
+        if (setting && argument->flag.option->kind != OPTION_FILE) {
             command_record(command, flag_text(argument->flag), NULL, cite(setting));
             command_remove(command, argument);
         }
@@ -50,8 +46,7 @@ static void add_flags(Command *command, SettingList additions)
 {
     Flags added = {0};
     EACH (setting, additions) {
-        EACH (flag, setting->flags)
-            PUSH(added, *flag);
+        EXTEND(added, setting->flags);
         if (setting->flags.count)
             command_record(command, NULL, setting_text(setting), cite(setting));
     }
@@ -111,12 +106,9 @@ void rewrite_host_compiler(Command *command, const char *program, const char *re
 
 static bool is_half_macro(const char *definition, HalfMacros which)
 {
-    for (size_t i = 0; i < (which == HALF_CONVERSIONS ? 2 : LENGTH(half_macros)); i++) {
-        const char *rest = after_prefix(definition, half_macros[i]);
-        if (rest && (!*rest || *rest == '='))
-            return true;
-    }
-    return false;
+    const char *name = before_any(definition, "=");
+    return matches_any(name, HALF_CONVERSION_MACROS) ||
+           (which == HALF_ALL && matches_any(name, HALF_OPERATOR_MACROS));
 }
 
 /* The macros of one -D, which can define several; none when it cannot hold a half macro. */
@@ -130,12 +122,9 @@ static Strings definitions_of(const Argument *argument)
 
 bool has_half_macros(const Command *command)
 {
-    EACH_ARGUMENT (argument, command) {
-        Strings definitions = definitions_of(argument);
-        EACH (definition, definitions)
-            if (is_half_macro(*definition, HALF_ALL))
-                return true;
-    }
+    EACH_ARGUMENT (argument, command)
+        if (FIND(definition, definitions_of(argument), is_half_macro(*definition, HALF_ALL)))
+            return true;
     return false;
 }
 

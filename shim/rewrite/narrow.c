@@ -66,19 +66,12 @@ static Codes codes_for(Codes asked, Arch gpu, const Toolkit *toolkit)
 
 static void name_targets(const Command *command, Groups *groups, Archs targets, const char *reason)
 {
-    bool takes_one = takes_one_target(command);
-    Codes codes = {0};
-    EACH (gpu, targets) {
-        Arch arch = {gpu->number, gpu->suffix};
-        if (takes_one && gpu != targets.at)
-            break;
-        PUSH(codes, {CODE_MACHINE, arch, arch, .made = true});
-        if (gpu->ptx && !takes_one)
-            PUSH(codes, {CODE_PTX, arch, arch, .made = true});
-    }
-    Group *native = NULL;
-    EACH (group, *groups)
-        native = group->native && !group->overridden ? group : native;
+    Codes codes = codes_of(targets);
+    EACH (code, codes)
+        code->made = true;
+    if (takes_one_target(command))
+        codes.count = 1;
+    Group *native = FIND(group, *groups, group->native && !group->overridden);
     group_set(native ? native : groups_add(groups), codes, reason);
 }
 
@@ -95,23 +88,15 @@ bool rewrite_missing_targets(Command *command, Archs targets, const char *reason
 
 static bool is_wanted(Codes wanted, Code code)
 {
-    EACH (each, wanted)
-        if (each->kind == code.kind && arch_same(each->arch, code.arch))
-            return true;
-    return false;
+    return FIND(each, wanted, each->kind == code.kind && arch_same(each->arch, code.arch));
 }
 
 static void keep_only(Groups *groups, Codes wanted, const char *reason)
 {
     Codes placed = {0}, rest = {0};
     EACH (group, *groups) {
-        Codes kept = {0};
-        EACH (code, group->codes)
-            if (!group->overridden && is_wanted(wanted, *code)) {
-                PUSH(kept, *code);
-                if (!codes_have(placed, *code))
-                    PUSH(placed, *code);
-            }
+        Codes kept = FILTER(code, group->codes, !group->overridden && is_wanted(wanted, *code));
+        EXTEND(placed, kept);
         if (!group->overridden && (group->native || kept.count != group->codes.count))
             group_set(group, kept, reason);
     }
@@ -127,20 +112,19 @@ void narrow_targets(Command *command, Groups *groups, const TargetFacts *facts)
     if (!facts->only.count)
         return;
     const char *reason = settings_cite(facts->settings, KEY_ARCH);
-    Codes named = groups_codes(*groups), asked = {0}, wanted = {0};
+    Codes named = groups_codes(*groups), wanted = {0};
     if (!named.count) {
         name_targets(command, groups, facts->only, reason);
         return;
     }
     if (takes_one_target(command))
         return;
-    EACH (code, named)
-        if (target_exists(code->arch, facts->toolkit) && target_exists(code->from, facts->toolkit))
-            PUSH(asked, *code);
+    Codes asked = FILTER(code, named,
+                         target_exists(code->arch, facts->toolkit) &&
+                             target_exists(code->from, facts->toolkit));
     EACH (gpu, facts->only) {
         Codes own = codes_for(asked, *gpu, facts->toolkit);
-        EACH (code, own)
-            PUSH(wanted, *code);
+        EXTEND(wanted, own);
         if (!own.count)
             command_record(
                 command, NULL, NULL,

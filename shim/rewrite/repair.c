@@ -49,29 +49,21 @@ static Codes made(Codes codes)
 
 static void raise_to_minimum(Groups *groups, const TargetFacts *facts)
 {
-    Archs archs = {0};
-    if (archs_parse(settings_value(facts->settings, KEY_MIN_ARCH), &archs) || !archs.at)
+    Archs archs = settings_archs(facts->settings, KEY_MIN_ARCH);
+    if (!archs.at)
         return;
     Arch minimum = {archs.at->number};
     const char *reason = settings_cite(facts->settings, KEY_MIN_ARCH);
     if (groups_are_empty(*groups) && minimum.number > default_target(facts->toolkit).number)
         group_set(groups_add(groups), made(shorthand_codes(minimum)), reason);
-    EACH (group, *groups) {
-        Codes codes = {0};
-        bool changed = false;
-        EACH (asked, group->codes) {
-            Code code = *asked;
-            if (code.from.number < minimum.number && !group->overridden) {
-                changed = code.made = true;
-                code.from = minimum;
-                if (code.arch.number < minimum.number)
-                    code.arch = minimum;
+    EACH (group, *groups)
+        EACH (code, group->codes)
+            if (code->from.number < minimum.number && !group->overridden) {
+                code->made = true;
+                code->from = minimum;
+                code->arch = code->arch.number < minimum.number ? minimum : code->arch;
+                group_set(group, group->codes, reason);
             }
-            PUSH(codes, code);
-        }
-        if (changed)
-            group_set(group, codes, reason);
-    }
 }
 
 /* `*specific` is set to a target with a suffix that had to be dropped. */
@@ -119,9 +111,7 @@ static void drop_repeats(Groups groups, bool takes_one)
 {
     Codes seen = {0};
     EACH (group, groups)
-        EACH (code, group->codes)
-            if (!group->overridden && !code->made && !codes_have(seen, *code))
-                PUSH(seen, *code);
+        EXTEND(seen, FILTER(code, group->codes, !group->overridden && !code->made));
     EACH (group, groups) {
         Codes kept = {0};
         EACH (code, group->codes) {
@@ -178,12 +168,8 @@ bool targets_need_work(const Command *command, const Toolkit *toolkit, const Set
         !key_has_keyword(&keys[KEY_GPUS], settings_value(settings, KEY_GPUS)))
         return true;
     Groups groups = {0};
-    if (may_repair(toolkit, settings) && read_targets(command, toolkit, &groups))
-        EACH (group, groups)
-            EACH (code, group->codes)
-                if (code_lacking(*code, toolkit))
-                    return true;
-    return false;
+    return may_repair(toolkit, settings) && read_targets(command, toolkit, &groups) &&
+           FIND(group, groups, FIND(code, group->codes, code_lacking(*code, toolkit)));
 }
 
 Problem *rewrite_targets(Command *command, const TargetFacts *facts)
@@ -199,8 +185,7 @@ Problem *rewrite_targets(Command *command, const TargetFacts *facts)
     Problem *problem = NULL;
     Arch specific = {0};
     if (may_repair(facts->toolkit, facts->settings))
-        EACH (group, groups)
-            problem = problem ? problem : repair_group(group, command, facts, &specific);
+        problem = FIRST(group, groups, repair_group(group, command, facts, &specific));
     drop_repeats(groups, command_has(command, OPTION_PTX));
     problem = problem ? problem : refill(groups, command, facts, specific);
     problem = problem ? problem : keep_gpus_served(command, &groups, asked, narrowed, facts);

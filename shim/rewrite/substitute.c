@@ -7,10 +7,8 @@ static bool can_stand_in(Arch arch)
 
 Arch lowest_target(const Toolkit *toolkit)
 {
-    EACH (target, toolkit->targets)
-        if (can_stand_in(*target))
-            return *target;
-    return (Arch){0};
+    const Arch *lowest = FIND(target, toolkit->targets, can_stand_in(*target));
+    return lowest ? *lowest : (Arch){0};
 }
 
 Arch highest_target_up_to(const Toolkit *toolkit, int number)

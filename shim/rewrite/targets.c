@@ -3,6 +3,16 @@
 const char *const code_prefixes[] = {
     [CODE_MACHINE] = "sm_", [CODE_PTX] = "compute_", [CODE_LTO] = "lto_"};
 
+/* Whether they are the same image, so that nvcc needs, or accepts, only one. */
+static bool code_repeats(Code a, Code b)
+{
+    if (a.kind != b.kind || a.arch.number != b.arch.number)
+        return false;
+    /* sm_100 and sm_100f run on the same GPUs, and nvcc refuses the two together. */
+    return a.kind == CODE_PTX ? a.arch.suffix == b.arch.suffix
+                              : (a.arch.suffix == 'a') == (b.arch.suffix == 'a');
+}
+
 void group_set(Group *group, Codes codes, const char *reason)
 {
     group->codes = codes;
@@ -20,30 +30,33 @@ Codes groups_codes(Groups groups)
 {
     Codes codes = {0};
     EACH (group, groups)
-        EACH (code, group->codes) {
-            bool seen = group->overridden;
-            EACH (held, codes)
-                seen |= code_repeats(*held, *code) && arch_same(held->from, code->from);
-            if (!seen)
+        EACH (code, group->codes)
+            if (!group->overridden &&
+                !FIND(held, codes, code_repeats(*held, *code) && arch_same(held->from, code->from)))
                 PUSH(codes, *code);
-        }
     return codes;
 }
 
 bool groups_are_empty(Groups groups)
 {
-    EACH (group, groups)
-        if (!group->overridden && (group->native || group->codes.count))
-            return false;
-    return true;
+    return !FIND(group, groups, !group->overridden && (group->native || group->codes.count));
 }
 
 Group *groups_first_changed(Groups groups)
 {
-    EACH (group, groups)
-        if (group->reasons.count && !group->overridden)
-            return group;
-    return NULL;
+    return FIND(group, groups, group->reasons.count && !group->overridden);
+}
+
+Codes codes_of(Archs archs)
+{
+    Codes codes = {0};
+    EACH (each, archs) {
+        Arch arch = {each->number, each->suffix};
+        PUSH(codes, {CODE_MACHINE, arch, arch});
+        if (each->ptx)
+            PUSH(codes, {CODE_PTX, arch, arch});
+    }
+    return codes;
 }
 
 Codes shorthand_codes(Arch arch)
@@ -61,21 +74,9 @@ const char *code_name(Code code)
     return arch_name(code_prefixes[code.kind], code.arch);
 }
 
-bool code_repeats(Code a, Code b)
-{
-    if (a.kind != b.kind || a.arch.number != b.arch.number)
-        return false;
-    /* sm_100 and sm_100f run on the same GPUs, and nvcc refuses the two together. */
-    return a.kind == CODE_PTX ? a.arch.suffix == b.arch.suffix
-                              : (a.arch.suffix == 'a') == (b.arch.suffix == 'a');
-}
-
 bool codes_have(Codes codes, Code code)
 {
-    EACH (held, codes)
-        if (code_repeats(*held, code))
-            return true;
-    return false;
+    return FIND(held, codes, code_repeats(*held, code));
 }
 
 bool code_is_specific(Code code)
@@ -108,8 +109,5 @@ const Code *codes_best_for(Codes codes, CodeKind kind, int gpu)
 
 bool codes_serve(Codes codes, int gpu)
 {
-    EACH (code, codes)
-        if (code_runs_on(*code, gpu))
-            return true;
-    return false;
+    return FIND(code, codes, code_runs_on(*code, gpu));
 }

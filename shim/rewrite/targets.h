@@ -47,10 +47,10 @@ bool groups_are_empty(Groups groups);
 /* Among those that take effect; or NULL. */
 Group *groups_first_changed(Groups groups);
 
+/* Machine code for each, and PTX for those that ask for it. */
+Codes codes_of(Archs archs);
 Codes shorthand_codes(Arch arch);
 const char *code_name(Code code);
-/* Whether they are the same image, so that nvcc needs, or accepts, only one. */
-bool code_repeats(Code a, Code b);
 bool codes_have(Codes codes, Code code);
 bool code_is_specific(Code code);
 bool code_runs_on(Code code, int gpu);

@@ -105,10 +105,9 @@ bool targets_read(const Command *command, Archs all, Groups *groups)
     const Argument *last_arch = command_last(command, OPTION_ARCH);
     bool has_codes = command_last(command, OPTION_CODE);
     Strings code_names = {0};
-    if (has_codes)
-        EACH_ARGUMENT (argument, command)
-            if (argument->flag.option->kind == OPTION_CODE)
-                strings_extend(&code_names, split(argument->flag.value, ","));
+    EACH_ARGUMENT (argument, command)
+        if (argument->flag.option->kind == OPTION_CODE)
+            strings_extend(&code_names, split(argument->flag.value, ","));
 
     EACH_ARGUMENT (argument, command) {
         OptionKind kind = argument->flag.option->kind;

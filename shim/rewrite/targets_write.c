@@ -41,15 +41,14 @@ static const char *as_arch(Codes codes)
 
 static Flags flags_of(const Group *group, bool may_use_arch)
 {
-    Flag own = group->argument ? group->argument->flag : flag_read("-arch=", NULL);
+    Flag own = group->argument ? group->argument->flag : flag_read_for(DRIVER_NVCC, "-arch=", NULL);
     if (own.option->kind == OPTION_GENCODE)
         return as_gencodes(group->codes, own);
     const char *arch = may_use_arch ? as_arch(group->codes) : NULL;
     if (!arch)
-        return as_gencodes(group->codes, flag_read("-gencode=", NULL));
-    Flags flags = {0};
-    PUSH(flags, flag_with_value(own, arch));
-    return flags;
+        return as_gencodes(group->codes, flag_read_for(DRIVER_NVCC, "-gencode=", NULL));
+    own = flag_with_value(own, arch);
+    return flags_read(STRINGS(own.word, own.separate ? own.value : NULL));
 }
 
 /* Once the last -arch is rewritten, its -code flags and the -arch flags it overrode must go too. */

@@ -104,18 +104,12 @@ const char *archs_text(Archs archs, const char *separator)
 
 bool archs_have(Archs archs, Arch arch)
 {
-    EACH (held, archs)
-        if (arch_same(*held, arch))
-            return true;
-    return false;
+    return FIND(held, archs, arch_same(*held, arch));
 }
 
 const GpuModel *gpu_model(int number)
 {
-    for (size_t i = 0; i < LENGTH(models); i++)
-        if (models[i].number == number)
-            return &models[i];
-    return NULL;
+    return FIND(model, ROWS(models), model->number == number);
 }
 
 /* No version for what does not exist. */
@@ -124,10 +118,9 @@ static Version first_release(Arch arch)
     const GpuModel *model = gpu_model(arch.number);
     if (model && !arch.suffix)
         return model->first;
-    for (size_t i = 0; model && i < LENGTH(suffixes); i++)
-        if (suffixes[i].suffix == arch.suffix && arch.number >= suffixes[i].lowest)
-            return version_compare(model->first, suffixes[i].first) > 0 ? model->first
-                                                                        : suffixes[i].first;
+    EACH (row, ROWS(suffixes))
+        if (model && row->suffix == arch.suffix && arch.number >= row->lowest)
+            return version_compare(model->first, row->first) > 0 ? model->first : row->first;
     return (Version){0};
 }
 
@@ -155,10 +148,8 @@ Version release_for_arch(Arch arch, Version near)
 Archs archs_of_release(Version release)
 {
     Archs archs = {0};
-    for (size_t i = 0; i < LENGTH(models); i++) {
-        Arch arch = {models[i].number};
-        if (version_compare(release_for_arch(arch, release), release) == 0)
-            PUSH(archs, arch);
-    }
+    EACH (model, ROWS(models))
+        if (version_compare(release_for_arch((Arch){model->number}, release), release) == 0)
+            PUSH(archs, {model->number});
     return archs;
 }

@@ -29,8 +29,7 @@ static void read_row(Machine *machine, const char *row)
 {
     Gpu gpu = {"", "GPU"};
     const char *driver = NULL;
-    Strings columns = split(row, ",");
-    EACH (column, columns) {
+    EACH (column, split(row, ",")) {
         const char *text = trim(*column);
         Version number = only_holds(text, DIGITS ".") ? version_at(text) : (Version){0};
         if (after_prefix(text, "GPU-"))
@@ -59,17 +58,15 @@ static Version stated_release(const char *banner)
 static Version release_of_driver(int driver)
 {
     Version release = {0};
-    for (size_t i = 0; i < LENGTH(drivers); i++)
-        if (driver >= drivers[i].driver)
-            release = drivers[i].cuda;
+    EACH (row, ROWS(drivers))
+        release = driver >= row->driver ? row->cuda : release;
     return driver > drivers[LENGTH(drivers) - 1].driver ? (Version){0} : release;
 }
 
 Machine machine_parse(const char *rows, const char *banner)
 {
     Machine machine = {0};
-    Strings lines = split(rows, "\n");
-    EACH (line, lines)
+    EACH (line, split(rows, "\n"))
         read_row(&machine, *line);
     machine.newest_cuda = stated_release(banner);
     if (!machine.newest_cuda.major)
@@ -83,14 +80,11 @@ Gpus gpus_visible(Gpus all, const char *list)
     if (!list || after_prefix(list, "MIG-"))
         return all;
     Gpus visible = {0};
-    Strings items = split(list, ", ");
-    EACH (item, items) {
+    EACH (item, split(list, ", ")) {
         const char *rest = *item;
         int index = take_number(&rest);
-        const Gpu *named = NULL;
-        EACH (gpu, all)
-            if (index >= 0 ? gpu - all.at == index : after_prefix(gpu->uuid, *item) != NULL)
-                named = gpu;
+        const Gpu *named = FIND(
+            gpu, all, index >= 0 ? gpu - all.at == index : after_prefix(gpu->uuid, *item) != NULL);
         /* Like CUDA, stop at the first entry that names no GPU. */
         if (!named)
             break;
@@ -108,11 +102,6 @@ static const char *circumstances(const char *program)
                           file_stamp("/dev/nvidiactl"), file_stamp("/dev")));
 }
 
-typedef struct {
-    Outcome outcome;
-    const char *banner;
-} Answer;
-
 static bool is_final(const Outcome *outcome)
 {
     int status = WIFEXITED(outcome->status) ? WEXITSTATUS(outcome->status) : 0;
@@ -125,7 +114,8 @@ static Outcome ask_rows(const char *program, const char *more_columns)
     return child_probe(STRINGS(program, query, "--format=csv,noheader"), (Strings){0});
 }
 
-static Answer ask_driver(const char *program)
+/* The rows, and then what the banner says. */
+static Outcome ask_driver(const char *program)
 {
     Outcome rows = ask_rows(program, ",compute_cap");
     if (!is_final(&rows) && !outcome_was_cut_short(&rows)) {
@@ -135,69 +125,42 @@ static Answer ask_driver(const char *program)
             version_at(machine_parse(rows.text, "").driver).major >= FIRST_DRIVER_WITH_ARCH)
             rows = ask_rows(program, ",compute_cap");
     }
-    Version stated = {0};
-    if (rows.succeeded)
-        stated = stated_release(child_probe(STRINGS(program), (Strings){0}).text);
-    return (Answer){rows, stated.major ? CONCAT("CUDA Version: ", version_text(stated)) : ""};
+    if (rows.succeeded) {
+        Version stated = stated_release(child_probe(STRINGS(program), (Strings){0}).text);
+        rows.text = CONCAT(rows.text, "\nCUDA Version: ", version_text(stated));
+    }
+    return rows;
 }
 
-static Answer ask_cuda(const char *program)
+static Outcome ask_cuda(const char *program)
 {
-    return (Answer){child_probe(STRINGS(program), (Strings){0}), ""};
+    return child_probe(STRINGS(program), (Strings){0});
 }
-
-typedef struct {
-    const char *key; /* the circumstances in which an answer holds */
-    bool afresh;
-} ProbeKey;
 
 /*
- * The output and the banner. A failure is tried again by the next call. A second one, or a busy
- * driver's silence, holds for a while: not for each file anew, nor for the whole boot.
+ * A failure is tried again by the next call. A second one, or a busy driver's silence, holds for a
+ * while: not for each file anew, nor for the whole boot.
  */
-static Strings cached(const char *program, ProbeKey probe, Answer (*ask)(const char *))
+static const char *cached(const char *program, const char *stamp, bool afresh,
+                          Outcome (*ask)(const char *))
 {
     /* Hosts that share a home directory mostly get a record each, and the records stay few. */
-    const char *key = probe.key, *name = CONCAT("driver-", slice(key, 2));
-    const char *for_now =
-        CONCAT(key, "-", format("%lld", (long long)(time(NULL) / SECONDS_BETWEEN_TRIES)));
-    const char *failed_once = CONCAT(key, "-failed");
-    Strings fields = cache_load(name);
-    const char *state = fields.count == 3 && !probe.afresh ? fields.at[2] : NULL;
-    if (!same(state, key) && !same(state, for_now)) {
-        Answer answer = ask(program);
-        if (is_final(&answer.outcome))
-            state = key;
-        else if (same(state, failed_once) || outcome_was_cut_short(&answer.outcome))
-            state = for_now;
+    const char *name = CONCAT("driver-", slice(stamp, 2)), *failure = CONCAT(name, "-failed");
+    const char *now = format("%lld", (long long)(time(NULL) / SECONDS_BETWEEN_TRIES));
+    const char *answer = afresh ? NULL : cache_load(name, stamp);
+    const char *failed = afresh ? NULL : cache_load(failure, stamp);
+    if (!answer && !same(failed, now)) {
+        Outcome outcome = ask(program);
+        if (is_final(&outcome))
+            cache_store(name, stamp, answer = outcome.succeeded ? outcome.text : "");
         else
-            state = failed_once;
-        fields = STRINGS(answer.outcome.succeeded ? answer.outcome.text : "", answer.banner, state);
-        cache_store(name, fields);
+            cache_store(failure, stamp,
+                        same(failed, "once") || outcome_was_cut_short(&outcome) ? now : "once");
     }
-    if (!same(state, key))
+    if (!answer)
         note(NOTICE, "%s gave no answer; it is asked again within %d minutes", program,
              SECONDS_BETWEEN_TRIES / 60);
-    return fields;
-}
-
-/* CUDA numbers unlike GPUs fastest first and nvidia-smi by bus, so only CUDA can say which is 0. */
-static Gpus as_cuda_sees(Gpus all, const char *root, const char *list, ProbeKey probe)
-{
-    Gpus visible = {0};
-    bool unlike = false;
-    EACH (gpu, all)
-        unlike |= gpu->arch.number != all.at->arch.number;
-    if (!unlike || !root || !list || same(variable("CUDA_DEVICE_ORDER"), "PCI_BUS_ID"))
-        return visible;
-    const char *program = path_join(root, "bin/__nvcc_device_query");
-    Archs archs = {0};
-    probe.key = digest(STRINGS(probe.key, list, program));
-    archs_parse(trim(cached(program, probe, ask_cuda).at[0]), &archs);
-    EACH (gpu, all)
-        if (archs_have(archs, gpu->arch))
-            PUSH(visible, *gpu);
-    return visible;
+    return answer ? answer : "";
 }
 
 static Machine detect(const char *root, bool afresh)
@@ -207,11 +170,19 @@ static Machine detect(const char *root, bool afresh)
     const char *program = find_program_in(folders, "nvidia-smi");
     if (!program)
         return (Machine){0};
-    ProbeKey probe = {circumstances(program), afresh};
-    const char *list = getenv("CUDA_VISIBLE_DEVICES");
-    Strings answer = cached(program, probe, ask_driver);
-    Machine machine = machine_parse(answer.at[0], answer.at[1]);
-    Gpus by_cuda = as_cuda_sees(machine.gpus, root, list, probe);
+    const char *stamp = circumstances(program), *list = getenv("CUDA_VISIBLE_DEVICES");
+    const char *answer = cached(program, stamp, afresh, ask_driver);
+    Machine machine = machine_parse(answer, answer);
+    /* CUDA numbers unlike GPUs fastest first and nvidia-smi by bus, so only CUDA can say which is
+     * 0. */
+    Archs seen = {0};
+    if (root && list && !same(variable("CUDA_DEVICE_ORDER"), "PCI_BUS_ID") &&
+        machine_archs(&machine).count > 1) {
+        program = path_join(root, "bin/__nvcc_device_query");
+        archs_parse(trim(cached(program, digest(STRINGS(stamp, list, program)), afresh, ask_cuda)),
+                    &seen);
+    }
+    Gpus by_cuda = FILTER(gpu, machine.gpus, archs_have(seen, gpu->arch));
     machine.gpus = by_cuda.count ? by_cuda : gpus_visible(machine.gpus, list);
     return machine;
 }

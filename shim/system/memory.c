@@ -6,7 +6,6 @@
 #define LIBBSD_OPENBSD_VIS
 #include <bsd/vis.h>
 #include <sched.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -33,30 +32,16 @@ const char *size_text(uint64_t bytes)
                            : replace_all(format("%.1fG", mebibytes / KIB), ".0", "");
 }
 
-/* The kernel gives long files a page at a time, and states no size. */
 static Strings lines_of(const char *folder, const char *name)
 {
-    Strings lines = {0};
-    FILE *stream = fopen(path_join(folder, name), "re");
-    if (!stream)
-        return lines;
-    char *line = NULL;
-    for (size_t size = 0; getline(&line, &size, stream) > 0;)
-        PUSH(lines, trim(line));
-    free(line);
-    fclose(stream);
-    return lines;
+    return split(file_head(path_join(folder, name), 64 * (size_t)MIB).text, "\n");
 }
 
 /* The number after `label` on a line; `otherwise` when there is none, or it is "max" or -1. */
 static uint64_t number_in(Strings lines, const char *label, uint64_t otherwise)
 {
-    EACH (line, lines) {
-        const char *rest = after_prefix(*line, label);
-        if (rest && strspn(trim(rest), DIGITS))
-            return strtoull(rest, NULL, 10);
-    }
-    return otherwise;
+    const char *rest = FIRST(line, lines, after_prefix(*line, label));
+    return rest && strspn(trim(rest), DIGITS) ? strtoull(rest, NULL, 10) : otherwise;
 }
 
 /* In mountinfo a space is \040. */
@@ -69,8 +54,7 @@ static const char *unescaped(const char *field)
 /* This process's group for a controller of cgroup 1, or with "" for cgroup 2. */
 static const char *own_group(const char *root, const char *controller)
 {
-    Strings lines = lines_of(root, "proc/self/cgroup");
-    EACH (line, lines) {
+    EACH (line, lines_of(root, "proc/self/cgroup")) {
         const char *names = after_marker(*line, ":"), *group = after_marker(names, ":");
         if (group && strstr(CONCAT(",", slice(names, (size_t)(group - 1 - names)), ","),
                             CONCAT(",", controller, ",")))
@@ -83,8 +67,8 @@ static const char *own_group(const char *root, const char *controller)
 static Strings group_folders(const char *root, const char *controller)
 {
     const char *group = own_group(root, controller);
-    Strings mounts = group ? lines_of(root, "proc/self/mountinfo") : (Strings){0}, folders = {0};
-    EACH (mount, mounts) {
+    Strings folders = {0};
+    EACH (mount, group ? lines_of(root, "proc/self/mountinfo") : (Strings){0}) {
         Strings fields = split(*mount, " "), kind = split(after_marker(*mount, " - "), " ,");
         if (fields.count < 5 || !kind.at || !same(kind.at[0], *controller ? "cgroup" : "cgroup2") ||
             (*controller && !strings_have(kind, controller)))
@@ -127,19 +111,13 @@ uint64_t memory_available(const char *root)
 {
     uint64_t room = number_in(lines_of(root, "proc/meminfo"), "MemAvailable:", UNKNOWN);
     room = room == UNKNOWN ? room : room * KIB;
-    for (size_t i = 0; i < LENGTH(memory_files); i++) {
-        Strings folders = group_folders(root, memory_files[i].controller);
-        Strings names = split(memory_files[i].limits, " ");
-        EACH (folder, folders)
-            EACH (name, names) {
+    EACH (files, ROWS(memory_files))
+        EACH (folder, group_folders(root, files->controller))
+            EACH (name, split(files->limits, " ")) {
                 uint64_t limit = number_in(lines_of(*folder, *name), "", UNKNOWN);
-                if (limit == UNKNOWN)
-                    continue;
-                uint64_t held =
-                    held_in(*folder, memory_files[i].usage, memory_files[i].statistic_prefix);
-                room = MIN(room, limit - MIN(limit, held));
+                uint64_t held = held_in(*folder, files->usage, files->statistic_prefix);
+                room = limit == UNKNOWN ? room : MIN(room, limit - MIN(limit, held));
             }
-    }
     return MAX(room, 1);
 }
 

@@ -3,7 +3,6 @@
 #include "shim/base/file.h"
 #include "shim/base/path.h"
 #include "shim/base/self.h"
-#include "shim/base/set.h"
 #include "shim/base/state.h"
 #include "shim/toolkit/layout.h"
 
@@ -54,8 +53,7 @@ static const Place places[] = {
 static const char *wrapped_nvcc(const char *script)
 {
     const char *only = NULL, *debian = path_join(path_prefix(script), DEBIAN_NVCC);
-    Strings lines = split(file_head(script, 4 * (size_t)KIB).text, "\n");
-    EACH (line, lines) {
+    EACH (line, split(file_head(script, 4 * (size_t)KIB).text, "\n")) {
         if (*trim(*line) == '#')
             continue;
         Strings words = split(*line, " \t\"'");
@@ -100,27 +98,24 @@ const char *discover_nvcc_at(const char *path)
 PathEntries discover_on_path(size_t most)
 {
     PathEntries entries = {0};
-    Strings folders = path_folders();
-    EACH (folder, folders) {
+    EACH (folder, path_folders()) {
         const char *program = path_join(*folder, "nvcc");
         const char *nvcc = entries.count < most ? real_nvcc(program) : NULL;
-        const char *real = !nvcc || same(nvcc, program) ? nvcc : path_real(program);
-        if (real)
-            PUSH(entries, {real, nvcc});
+        if (nvcc)
+            PUSH(entries, {path_real(program), nvcc});
     }
     return entries;
 }
 
 static void add_usual_places(Strings *paths, const char *site_packages)
 {
-    PathEntries entries = discover_on_path(SIZE_MAX);
-    EACH (entry, entries)
+    EACH (entry, discover_on_path(SIZE_MAX))
         PUSH(*paths, entry->nvcc);
     if (site_packages) {
         strings_extend(paths, path_expand(site_packages, "nvidia/cu[0-9]*"));
         PUSH(*paths, path_from(site_packages, "../../.."));
     }
-    for (const Place *place = places; place < places + LENGTH(places); place++) {
+    EACH (place, ROWS(places)) {
         const char *start = place->variable ? variable(place->variable) : "/";
         if (start && *start == '/')
             strings_extend(paths, path_expand(start, place->pattern));
@@ -148,10 +143,9 @@ Toolkits discover_toolkits(Strings search, const char *site_packages)
         add_folder(&paths, fetched);
 
     Toolkits toolkits = {0};
-    Set seen = {0};
     EACH (path, paths) {
         const char *nvcc = discover_nvcc_at(*path);
-        if (nvcc && set_add(&seen, nvcc))
+        if (nvcc && !FIND(seen, toolkits, same((*seen)->nvcc, nvcc)))
             PUSH(toolkits, toolkit_inspect(nvcc));
     }
     return toolkits;

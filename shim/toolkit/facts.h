@@ -7,7 +7,7 @@
 
 /* Paths are relative to the toolkit's root. */
 typedef struct {
-    const char *nvcc, *include, *libraries, *nvvm;
+    const char *include, *libraries, *nvvm;
     bool in_system_folders; /* CUDA's files lie among all others */
 } Layout;
 
@@ -18,10 +18,10 @@ typedef struct {
     const Layout *layout;
     const char *defect; /* why it cannot compile, or NULL */
     bool is_mixed;      /* that defect is parts of two releases */
-    Version version;    /* its headers' until it is asked, and then its own */
+    Version version;    /* that of its headers */
 
     /* Known once it is asked. */
-    bool asked, is_script;
+    bool is_script;
     const char *stamp; /* changes when its files do */
     Archs targets;
     int newest_gcc, newest_clang; /* 0 when it states no limit */

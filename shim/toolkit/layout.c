@@ -13,16 +13,15 @@
 
 static const Layout layouts[] = {
     /* Debian and Ubuntu */
-    {DEBIAN_NVCC, "include", "lib/" MULTIARCH, "lib/nvidia-cuda-toolkit",
-     .in_system_folders = true},
+    {"include", "lib/" MULTIARCH, "lib/nvidia-cuda-toolkit", .in_system_folders = true},
     /* NVIDIA's installers, conda-forge, Arch, the HPC SDK, module systems */
-    {"bin/nvcc", TARGET_FOLDER "/include", TARGET_FOLDER "/lib", "nvvm"},
+    {TARGET_FOLDER "/include", TARGET_FOLDER "/lib", "nvvm"},
 #ifdef JETSON_FOLDER
     /* JetPack, and conda-forge's builds for Jetson */
-    {"bin/nvcc", JETSON_FOLDER "/include", JETSON_FOLDER "/lib", "nvvm"},
+    {JETSON_FOLDER "/include", JETSON_FOLDER "/lib", "nvvm"},
 #endif
     /* PyPI's wheels, NVIDIA's archives and conda channel, releases before 10.1 */
-    {"bin/nvcc", "include", "lib64 lib", "nvvm"},
+    {"include", "lib64 lib", "nvvm"},
 };
 
 /* Libraries that are installed beside a toolkit without being part of its release. */
@@ -47,34 +46,18 @@ static const char cuda_tools[] =
     "__nvcc_device_query bin2c compute-sanitizer crt cu++filt cuda-gdb cudafe++ cuobjdump "
     "fatbinary nvdisasm nvlink nvprune ptxas tileiras";
 
-static bool place(Toolkit *toolkit, const Layout *layout)
-{
-    bool is_usual = same(layout->nvcc, "bin/nvcc");
-    if (!is_usual && !ends_with(toolkit->nvcc, layout->nvcc))
-        return false;
-    toolkit->layout = layout;
-    toolkit->root = path_prefix(is_usual ? toolkit->nvcc : path_prefix(toolkit->nvcc));
-    toolkit->include = path_join(toolkit->root, layout->include);
-    return true;
-}
-
 void layout_detect(Toolkit *toolkit)
 {
-    for (size_t i = 0; i < LENGTH(layouts); i++)
-        if (place(toolkit, &layouts[i]) &&
-            (layouts[i].in_system_folders ||
-             path_exists(path_join(toolkit->include, RUNTIME_HEADER))))
+    EACH (layout, ROWS(layouts)) {
+        bool is_debian = layout->in_system_folders;
+        if (is_debian && !ends_with(toolkit->nvcc, DEBIAN_NVCC))
+            continue;
+        toolkit->layout = layout;
+        toolkit->root = path_prefix(is_debian ? path_prefix(toolkit->nvcc) : toolkit->nvcc);
+        toolkit->include = path_join(toolkit->root, layout->include);
+        if (is_debian || path_exists(path_join(toolkit->include, RUNTIME_HEADER)))
             return;
-}
-
-bool layout_restore(Toolkit *toolkit, int number)
-{
-    return number >= 0 && (size_t)number < LENGTH(layouts) && place(toolkit, &layouts[number]);
-}
-
-int layout_number(const Toolkit *toolkit)
-{
-    return (int)(toolkit->layout - layouts);
+    }
 }
 
 const char *layout_cicc(const Toolkit *toolkit)
@@ -96,12 +79,10 @@ bool layout_needs_view(const Toolkit *toolkit)
     return path_exists(own) && !(first && same_file(first, own));
 }
 
-/* NULL patterns take every entry. */
 static void add_entries(Strings *paths, const char *folder, const char *patterns)
 {
-    Strings names = folder_names(folder);
-    EACH (name, names)
-        if (!patterns || matches_any(*name, patterns))
+    EACH (name, folder_names(folder))
+        if (matches_any(*name, patterns))
             PUSH(*paths, path_join(folder, *name));
 }
 
@@ -109,11 +90,6 @@ bool layout_is_shared(const char *root)
 {
     return ends_with(root, "/usr") || same(root, "/usr/local") ||
            path_exists(path_join(root, "conda-meta"));
-}
-
-static bool shares_its_root(const Toolkit *toolkit)
-{
-    return toolkit->layout->in_system_folders || layout_is_shared(toolkit->root);
 }
 
 /* The HPC SDK keeps cuBLAS and its kin in REL/math_libs/X.Y, beside REL/cuda/X.Y. */
@@ -126,11 +102,12 @@ static const char *math_folder(const Toolkit *toolkit, const char *name)
 static Strings own_entries(const Toolkit *toolkit, const char *folders, const char *cuda_names,
                            const char *plain_folder, const char *standard_folder)
 {
-    Strings paths = {0}, names = split(folders, " ");
-    bool filtered = shares_its_root(toolkit) && !after_prefix(folders, "targets/");
-    EACH (name, names)
-        add_entries(&paths, path_join(toolkit->root, *name), filtered ? cuda_names : NULL);
-    add_entries(&paths, math_folder(toolkit, standard_folder), NULL);
+    Strings paths = {0};
+    bool filtered = (toolkit->layout->in_system_folders || layout_is_shared(toolkit->root)) &&
+                    !after_prefix(folders, "targets/");
+    EACH (name, split(folders, " "))
+        add_entries(&paths, path_join(toolkit->root, *name), filtered ? cuda_names : "*");
+    add_entries(&paths, math_folder(toolkit, standard_folder), "*");
     add_entries(&paths, path_join(toolkit->root, plain_folder), COMPANIONS);
     return paths;
 }
@@ -153,12 +130,18 @@ Strings layout_tools(const Toolkit *toolkit)
     return paths;
 }
 
+static Strings own_libraries(const Toolkit *toolkit, const char *pattern)
+{
+    Strings paths = {0};
+    EACH (folder, split(toolkit->layout->libraries, " "))
+        strings_extend(&paths, path_expand(path_join(toolkit->root, *folder), pattern));
+    return paths;
+}
+
 static bool has_own_runtime(const Toolkit *toolkit, const char *soname)
 {
-    Strings folders = split(toolkit->layout->libraries, " "), runtimes = {0};
-    EACH (folder, folders)
-        strings_extend(&runtimes, path_expand(path_join(toolkit->root, *folder), "libcudart.so*"));
     /* The plain name sorts first, and it is the one that the linker takes. */
+    Strings runtimes = own_libraries(toolkit, "libcudart.so*");
     const char *real = runtimes.at ? path_real(runtimes.at[0]) : NULL;
     return real && (after_prefix(path_name(real), soname) || ends_with(real, ".so"));
 }
@@ -171,21 +154,14 @@ static bool has_header(const Toolkit *toolkit, const char *name)
 
 int layout_completeness(const Toolkit *toolkit)
 {
-    bool has_stub = false;
-    Strings folders = split(toolkit->layout->libraries, " ");
-    EACH (folder, folders)
-        has_stub |= path_exists(CONCAT(toolkit->root, "/", *folder, "/stubs/libcuda.so"));
+    bool has_stub = own_libraries(toolkit, "stubs/libcuda.so").count;
     return 4 * !layout_missing_part(toolkit) + has_stub + has_header(toolkit, "curand.h") +
            has_header(toolkit, "cuda_profiler_api.h");
 }
 
 const char *layout_missing_header(const Toolkit *toolkit)
 {
-    Strings needed = split(PYTORCH_NEEDS, " ");
-    EACH (header, needed)
-        if (!has_header(toolkit, *header))
-            return *header;
-    return NULL;
+    return FIRST(header, split(PYTORCH_NEEDS, " "), has_header(toolkit, *header) ? NULL : *header);
 }
 
 const char *layout_missing_part(const Toolkit *toolkit)

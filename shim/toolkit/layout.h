@@ -7,9 +7,6 @@
 
 /* Sets `layout`, `root` and `include`; the plainest layout when none has headers. */
 void layout_detect(Toolkit *toolkit);
-/* The same for a layout number that layout_number gave earlier. */
-bool layout_restore(Toolkit *toolkit, int number);
-int layout_number(const Toolkit *toolkit);
 
 const char *layout_cicc(const Toolkit *toolkit);
 /* The directory under targets/ in which its nvcc, and Meson, look for headers and libraries. */

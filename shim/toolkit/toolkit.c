@@ -11,8 +11,6 @@
 #define LIMITS_HEADER "crt/host_config.h"
 #define MATH_HEADER "crt/math_functions.h"
 
-enum { STAMP, LAYOUT, VERSION, TARGETS, NEWEST_GCC, NEWEST_CLANG, IS_SCRIPT, FIELDS };
-
 Version headers_version(const char *include)
 {
     return answer_header_version(
@@ -34,11 +32,6 @@ Toolkit *toolkit_inspect(const char *nvcc)
     return toolkit;
 }
 
-static const char *record_name(const char *nvcc)
-{
-    return CONCAT("toolkit-", digest(STRINGS(nvcc)));
-}
-
 static const char *ptxas_of(const Toolkit *toolkit)
 {
     return path_join(path_parent(toolkit->nvcc), "ptxas");
@@ -51,43 +44,6 @@ static const char *stamp_of(const Toolkit *toolkit)
                           file_stamp(path_join(toolkit->include, RUNTIME_HEADER)),
                           file_stamp(path_join(toolkit->include, LIMITS_HEADER)),
                           file_stamp(path_join(toolkit->include, MATH_HEADER))));
-}
-
-static int number_in(const char *field)
-{
-    return take_number(&field);
-}
-
-static bool load_facts(Toolkit *toolkit)
-{
-    Strings fields = cache_load(record_name(toolkit->nvcc));
-    Toolkit loaded = {.nvcc = toolkit->nvcc, .asked = true};
-    if (fields.count != FIELDS || !layout_restore(&loaded, number_in(fields.at[LAYOUT])))
-        return false;
-    loaded.stamp = stamp_of(&loaded);
-    loaded.version = version_at(fields.at[VERSION]);
-    loaded.newest_gcc = number_in(fields.at[NEWEST_GCC]);
-    loaded.newest_clang = number_in(fields.at[NEWEST_CLANG]);
-    loaded.is_script = number_in(fields.at[IS_SCRIPT]);
-    Strings names = split(fields.at[TARGETS], " ");
-    EACH (name, names)
-        PUSH(loaded.targets, arch_parse(*name));
-    if (!same(loaded.stamp, fields.at[STAMP]))
-        return false;
-    *toolkit = loaded;
-    return true;
-}
-
-static void store_facts(const Toolkit *toolkit)
-{
-    Strings names = {0};
-    EACH (target, toolkit->targets)
-        PUSH(names, arch_name("", *target));
-    cache_store(record_name(toolkit->nvcc),
-                STRINGS(toolkit->stamp, format("%d", layout_number(toolkit)),
-                        version_text(toolkit->version), join(names, " "),
-                        format("%d", toolkit->newest_gcc), format("%d", toolkit->newest_clang),
-                        format("%d", toolkit->is_script)));
 }
 
 const char *visited_with(const char *script)
@@ -114,13 +70,16 @@ static const char *mixed(Toolkit *toolkit, Version own, const char *part, Versio
                   version_text(other));
 }
 
-/* cicc answers no question, but holds the line with which it signs its PTX. */
-static Version cicc_release(const Toolkit *toolkit)
+/* Whether the failure may pass, and so says nothing about the toolkit. */
+static bool is_lost(const Outcome *outcome)
 {
-    Outcome found = child_probe(
-        STRINGS("grep", "-aom1", "Cuda compilation tools, release [0-9.]*", layout_cicc(toolkit)),
-        (Strings){0});
-    return answer_version(found.text);
+    return outcome_was_cut_short(outcome) || strstr(outcome->text, "Could not open output file");
+}
+
+static const char *failure(const char *what, const Outcome *outcome)
+{
+    Problem *full = disk_problem("its files", TEMPORARY_DISK, outcome->text);
+    return format("%s: %s", what, full ? full->what : outcome_text(outcome));
 }
 
 /* Returns the defect, if one shows. */
@@ -129,55 +88,58 @@ static const char *probe(Toolkit *toolkit)
     Outcome answer = ask(toolkit, "--version");
     Version own = answer_version(answer.text);
     if (!answer.succeeded)
-        return format("its nvcc --version fails: %s", outcome_text(&answer));
+        return failure("its nvcc --version fails", &answer);
     if (!own.major)
         return "its nvcc --version names no release";
     if (version_compare(own, toolkit->version) != 0)
         return mixed(toolkit, own, "the headers are", toolkit->version);
 
+    /* cicc answers no question, but holds the line with which it signs its PTX. */
+    Outcome signature = child_probe(
+        STRINGS("grep", "-aom1", "Cuda compilation tools, release [0-9.]*", layout_cicc(toolkit)),
+        (Strings){0});
+    Outcome ptxas = child_probe(STRINGS(ptxas_of(toolkit), "--version"), (Strings){0});
+    Version assembler = answer_version(ptxas.text), cicc = answer_version(signature.text);
     /* A newer ptxas reads what this nvcc makes, and some projects put one here on purpose. */
-    const char *ptxas = ptxas_of(toolkit);
-    Version assembler =
-        is_program(ptxas)
-            ? answer_version(child_probe(STRINGS(ptxas, "--version"), (Strings){0}).text)
-            : own;
     if (assembler.major && version_compare(assembler, own) < 0)
         return mixed(toolkit, own, "ptxas is", assembler);
     /* pip pairs any nvidia-nvvm with any nvidia-cuda-nvcc, and ptxas reads no PTX newer than it. */
-    Version cicc = cicc_release(toolkit);
     if (cicc.major && version_compare(cicc, assembler.major ? assembler : own) > 0)
         return mixed(toolkit, own, "cicc (nvvm) is", cicc);
 
     Outcome help = ask(toolkit, "--help"), listed = ask(toolkit, "--list-gpu-code");
-    if (!listed.succeeded && !outcome_was_cut_short(&listed))
+    if (!listed.succeeded && !is_lost(&listed))
         listed = ask(toolkit, "--list-gpu-arch");
-    const Outcome *lost = outcome_was_cut_short(&help) || help.error ? &help : &listed;
-    if (outcome_was_cut_short(lost) || lost->error)
-        return format("its nvcc does not list its targets: %s", outcome_text(lost));
+    const Outcome *lost = is_lost(&help) || help.error ? &help : &listed;
+    if (is_lost(lost) || lost->error)
+        return failure("its nvcc does not list its targets", lost);
     toolkit->targets = answer_targets(own, help.text, listed.succeeded ? listed.text : "");
-    answer_host_limits(toolkit, file_text(path_join(toolkit->include, LIMITS_HEADER), MIB));
-    toolkit->is_script = program_kind(toolkit->nvcc) == PROGRAM_SCRIPT;
     return NULL;
 }
 
+/* Only a toolkit that works is remembered, by its targets. */
 bool toolkit_ask(Toolkit *toolkit)
 {
-    if (!toolkit->defect && !toolkit->asked && !load_facts(toolkit)) {
-        toolkit->asked = true;
-        toolkit->stamp = stamp_of(toolkit);
-        toolkit->defect = probe(toolkit);
-        if (!toolkit->defect)
-            store_facts(toolkit);
-    }
-    return !toolkit->defect;
+    if (toolkit->defect || toolkit->stamp)
+        return !toolkit->defect;
+    toolkit->stamp = stamp_of(toolkit);
+    const char *name = CONCAT("toolkit-", digest(STRINGS(toolkit->nvcc)));
+    const char *targets = cache_load(name, toolkit->stamp);
+    if (targets)
+        archs_parse(targets, &toolkit->targets);
+    else if ((toolkit->defect = probe(toolkit)))
+        return false;
+    else
+        cache_store(name, toolkit->stamp, archs_text(toolkit->targets, " "));
+    answer_host_limits(toolkit, file_text(path_join(toolkit->include, LIMITS_HEADER), MIB));
+    toolkit->is_script = program_kind(toolkit->nvcc) == PROGRAM_SCRIPT;
+    return true;
 }
 
 Toolkit *toolkit_open(const char *nvcc)
 {
-    Toolkit *toolkit = NEW(Toolkit);
-    toolkit->nvcc = nvcc;
-    if (!load_facts(toolkit))
-        toolkit_ask(toolkit = toolkit_inspect(nvcc));
+    Toolkit *toolkit = toolkit_inspect(nvcc);
+    toolkit_ask(toolkit);
     return toolkit;
 }
 

@@ -10,7 +10,7 @@ Version headers_version(const char *include);
 Toolkit *toolkit_inspect(const char *nvcc);
 /* Adds the facts, from the cache or by asking. False, with `defect` set, when it cannot compile. */
 bool toolkit_ask(Toolkit *toolkit);
-/* Both steps, by the fewest system calls. Check `defect`. */
+/* Both steps. Check `defect`. */
 Toolkit *toolkit_open(const char *nvcc);
 
 bool toolkit_supports(const Toolkit *toolkit, Arch arch);

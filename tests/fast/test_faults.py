@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from machine import HALF_MACROS, PYTHON, Machine, quote, script, torch_include, wait_until, write
+from mounts import in_namespace, on_small_disk
 
 WAITING_AND_EXEC = pytest.mark.parametrize("macros", [HALF_MACROS, []], ids=["waiting", "exec"])
 SLEEP = "echo $$ >pid.new; mv pid.new pid; exec sleep 600"
@@ -41,13 +42,6 @@ def is_running(pid):
 def compiler_pid(machine):
     wait_until((machine.work / "pid").exists)
     return int((machine.work / "pid").read_text())
-
-
-def in_namespace(machine, setup, command, **how):
-    unshare = ["unshare", "--map-root-user", "--mount"]
-    if machine.run(*unshare, "true", status=None).returncode:
-        pytest.skip("this machine allows no mount namespace")
-    return machine.run(*unshare, "sh", "-c", f"{setup} && {command}", **how)
 
 
 def test_64_first_calls_at_once(machine, build):
@@ -110,6 +104,66 @@ def test_a_full_disk(machine, build):
     )
     assert machine.calls()[-1].args[-2:] == ["-arch=sm_50", "-g"]
     assert "No space left" in result.stderr and result.stdout == ""
+
+
+@pytest.mark.parametrize(
+    ("room", "error"),
+    [
+        ("0", "never reached"),
+        ("1M", "a.ii(7): error: expected a declaration"),
+        ("30M", "a.h(7): catastrophic error: error while writing: Disk quota exceeded"),
+    ],
+)
+def test_a_trial_on_a_full_disk_gives_the_cause_and_is_not_remembered(machine, room, error):
+    machine.toolkit("12.6")
+    machine.compiler("g++-11", 11)
+    trial = quote(f"echo '{error}'; exit 1")
+    command = f"FAKE_TRIAL={trial} nvcc -c a.cu && rm $FILLER && nvcc -c b.cu"
+    said = on_small_disk(machine, machine.state, "32M", command, room).stderr
+    assert ("Disk quota exceeded" if room == "30M" else "No space left") in said
+    assert said.count("cannot write a trial") == 1 and "cannot compile" not in said
+    assert [call.args for call in machine.calls()] == [["-c", "a.cu"], ["-c", "b.cu"]]
+    assert "nvcc-shim-trial.cu" in machine.probes()[-1]
+
+
+def test_a_toolkit_that_cannot_write_its_temporary_file_is_asked_again(machine, build):
+    nvcc = machine.toolkits / "cuda-12.6/bin/nvcc"
+    fails = 'echo "nvcc fatal : Could not open output file"; exit 1'
+    script(
+        nvcc, f'[ $1 = --version ] || [ ! -e "${{FILLER-}}" ] || {{ {fails}; }}\n{nvcc.read_text()}'
+    )
+    said = on_small_disk(machine, machine.root / "tmp", "4k", f"! nvcc {build.args[0]}").stderr
+    assert f"{machine.root}/tmp: No space left" in said
+    assert machine.compile(build.args[0], "-arch=sm_90a").args[-1] == "-arch=sm_90a"
+
+
+def test_a_compiler_that_cannot_write_is_not_replaced(machine, build):
+    machine.compiler("g++-11", 11)
+    script(machine.bin / "gcc", "echo 'cc1plus: fatal error: Disk quota exceeded'; exit 1")
+    call = machine.compile(*build.args, "a.cu")
+    assert "-ccbin" not in call.args and "Disk quota exceeded" in call.stderr
+    assert not any(
+        b"none" in path.read_bytes() for path in machine.state.glob("cache/*/compiler-*")
+    )
+
+
+@pytest.mark.parametrize("command", ["env", "doctor", "fetch 12.4"])
+def test_whenever_the_disk_fills_a_command_names_that_and_works_later(machine, mirror, command):
+    machine.toolkit("12.6")
+    mirror.publish_fake(machine, "12.4")
+    machine.env["NVCC_SHIM_MIRROR"] = mirror.url
+    inodes = f"mount -t tmpfs -o nr_inodes=$n none {machine.state}"
+    again = (
+        f"mount -o remount,nr_inodes=9999 {machine.state} && nvcc-shim {command} >/dev/null 2>&1"
+    )
+    machine.state.mkdir()
+    attempt = (
+        f"{inodes} && {{ nvcc-shim {command} 2>&1 && echo passed; {again}; }} || exit; echo ==="
+    )
+    result = in_namespace(machine, "true", f"for n in 1 3 6 10 15 22 40 80; do {attempt}; done")
+    failures = [said for said in result.stdout.split("===")[:-1] if not said.endswith("passed\n")]
+    assert len(failures) > 2 and "No such file" not in result.stdout, failures
+    assert all("No space left" in said for said in failures), failures
 
 
 def test_without_proc(machine, build):
@@ -245,6 +299,21 @@ def test_the_compiler_inherits_just_what_it_would_without_the_shim(machine, buil
     machine.env["FAKE_NVCC"] = "cat; ls /proc/self/fd; grep -E 'Sig(Blk|Ign)' /proc/self/status"
     direct, shimmed = (machine.run("make", "-j2", f"NVCC={nvcc}").stdout for nvcc in (real, "nvcc"))
     assert shimmed == direct and direct.startswith("in\n0\n1\n2\n3\n")
+
+
+@WAITING_AND_EXEC
+def test_a_compiler_script_with_no_first_line_runs_as_in_a_shell(machine, build, macros):
+    nvcc = machine.toolkits / "cuda-12.6/bin/nvcc"
+    write(nvcc, nvcc.read_text().removeprefix("#!/bin/sh\n"))
+    assert machine.compile(build.args[0], *macros).nvcc == nvcc
+
+
+def test_a_killed_run_takes_its_command_along(machine, build):
+    shim = machine.start("nvcc-shim", "run", "--", "sh", "-c", SLEEP)
+    command = compiler_pid(machine)
+    shim.kill()
+    shim.communicate(timeout=30)
+    wait_until(lambda: not is_running(command))
 
 
 def test_a_parent_that_ignores_sigchld_still_gets_the_status(machine, build):

@@ -108,6 +108,13 @@ def test_an_earlier_releases_journal_is_cleaned(machine, command):
     assert machine.shim("log").stdout.count("pip install -i https://****@host/ a\n") == 2
 
 
+def test_an_earlier_releases_waiting_notices_are_removed(machine):
+    machine.toolkit("12.6")
+    write(machine.state / "cache/told/1", "-fix: nvcc-shim run -- make API_TOKEN=X9X\0")
+    machine.compile(NVCC_SHIM_ADD="-O2")
+    assert holders(machine) == []
+
+
 def test_only_the_mirror_sees_its_password(machine, mirror, monkeypatch):
     mirror.publish_fake(machine, "12.6")
     logins, serve = set(), Handler.do_GET

@@ -226,9 +226,6 @@ static void the_cxx_keys_serve_the_cxx_driver_alone(void)
 
 static void old_toolkits_use_the_table(void)
 {
-    Toolkit toolkit = {.version = {10, 1}};
-    answer_host_limits(&toolkit, NULL);
-    EXPECT(format("%d", toolkit.newest_gcc), "8");
     EXPECT(archs_text(answer_targets((Version){9, 0}, "sm_20 is gone", ""), " "),
            "3.0 3.2 3.5 3.7 5.0 5.2 5.3 6.0 6.1 6.2 7.0");
 }
