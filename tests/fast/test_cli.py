@@ -31,6 +31,14 @@ def test_the_docs_list_what_the_tables_hold(machine):
     assert re.findall(r"^\| `(\w+)`", generated[ROOT / "docs/settings.md"], re.MULTILINE) == names
 
 
+def test_the_docs_explain_every_id_that_json_can_hold():
+    sources = [path for top in ("config", "shim") for path in (ROOT / top).rglob("*.c")]
+    code = "".join(path.read_text() for path in sources if path.parent.name not in ("cli", "fetch"))
+    ids = set(re.findall(r'problem_new\(\s*"([\w+-]+)",', code)) - {"pin", "bad-cure"}
+    table = (ROOT / "docs/commands.md").read_text().split("## Problem ids")[1]
+    assert len(ids) > 25 and ids - set(re.findall(r"`(.*?)`", table)) == set()
+
+
 def test_every_link_in_the_docs_leads_to_a_file_and_a_heading():
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
         for path, anchor in re.findall(r"\]\(([^):#]*)#?([\w-]*)\)", page.read_text()):
