@@ -7,6 +7,7 @@
 #include "shim/build/unseen.h"
 
 #include <sys/time.h>
+#include <unistd.h>
 
 Records records_open(int *lock)
 {
@@ -22,7 +23,9 @@ static Strings back_date(const Record *record, Listed kind, const char *cause)
 {
     Strings files = record_files(record, kind);
     EACH (file, files) {
-        if (utimes(*file, (struct timeval[]){{1}, {1}}) != 0)
+        if (kind == LISTED_OBJECT && *record->is_dateless)
+            unlink(*file);
+        else if (utimes(*file, (struct timeval[]){{1}, {1}}) != 0)
             continue;
         if (kind == LISTED_OBJECT)
             record_list(record, LISTED_OUTDATED, *file);

@@ -6,6 +6,7 @@
 #include "shim/system/process.h"
 
 #include <stddef.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /*
@@ -33,7 +34,7 @@ Record record_of(const char *directory, const char *root, Decision decision)
 static const char *place_of(const Record *record, const char *name)
 {
     return state_path(
-        CONCAT(RECORDS "/", digest(fields_of(record, offsetof(Record, owner))), ".record/", name));
+        CONCAT(RECORDS, "/", digest(fields_of(record, offsetof(Record, owner))), ".record/", name));
 }
 
 static Record *read_header(const char *path)
@@ -62,14 +63,22 @@ Record *record_stored(const Record *record)
     return read_header(place_of(record, HEADER));
 }
 
+/* A state directory may be shared with hosts that have other disks. */
+static bool is_abandoned(const Record *record)
+{
+    const Time year = SECOND * 60 * 60 * 24 * 365;
+    bool is_in_tree = *record->is_tree && path_within(record->directory, record->root);
+    return !is_folder(is_in_tree ? record->root : record->directory) &&
+           (process_life(record->owner) != LIFE_UNKNOWN ||
+            strtoll(record->started, NULL, 10) < time_now() - year);
+}
+
 /* Most of pip's directories are gone after one build. */
 static void sweep(void)
 {
     Records records = records_load();
     EACH (record, records)
-        if (!is_folder((*record)->directory) &&
-            !(*(*record)->is_tree && path_within((*record)->directory, (*record)->root) &&
-              is_folder((*record)->root)))
+        if (is_abandoned(*record))
             remove_tree(place_of(*record, ""));
 }
 
@@ -98,8 +107,9 @@ static const char *entry_of(const Record *record, Listed kind, const char *path)
 
 void record_unlist(const Record *record, Listed kind, const char *path)
 {
-    if (entry_of(record, kind, path))
-        unlink(entry_of(record, kind, path));
+    const char *entry = entry_of(record, kind, path);
+    if (entry)
+        unlink(entry);
 }
 
 void record_list(const Record *record, Listed kind, const char *path)
@@ -119,7 +129,7 @@ static const char *stamp_in(const char *text)
 /* The file that the entry lists, if that is as it was. */
 static const char *unchanged_file(const char *entry, Listed kind)
 {
-    const char *text = entry ? path_link(entry) : NULL, *path = after_marker(text, "\n");
+    const char *text = path_link(entry), *path = after_marker(text, "\n");
     if (!path || kind == LISTED_MODULE)
         return path;
     bool holds = kind == LISTED_WRITING
@@ -160,7 +170,8 @@ Strings records_files(Records records, Listed kind)
 
 bool record_has(const Record *record, Listed kind, const char *path)
 {
-    return same(unchanged_file(entry_of(record, kind, path), kind), path);
+    const char *entry = entry_of(record, kind, path);
+    return entry && same(unchanged_file(entry, kind), path);
 }
 
 Strings record_stamps(const Record *record, Listed kind)

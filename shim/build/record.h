@@ -28,9 +28,10 @@ typedef struct {
     const char *origin;    /* and where the Python above the compiles stood */
     const char *door;      /* that the compiles came through */
     const char *names_door;
-    const char *hides_all; /* a cache in front of the shim writes outputs too */
-    const char *is_tree;   /* all that lies under `root` is the build's to write */
-    const char *is_of_run; /* which made it for whatever its command compiles past the shim */
+    const char *hides_all;   /* a cache in front of the shim writes outputs too */
+    const char *is_tree;     /* all that lies under `root` is the build's to write */
+    const char *is_of_run;   /* which made it for whatever its command compiles past the shim */
+    const char *is_dateless; /* its sources are from 1970, so back-dating would rebuild nothing */
     Decision decision;
     /* Of the latest build. These do not tell one record from another. */
     const char *owner, *line, *started;

@@ -12,7 +12,7 @@ static bool has_only_cuda_sources(const Process *runner)
 {
     const char *directory = runner ? process_link(runner, "cwd") : NULL;
     const char *plan = directory ? file_text(path_join(directory, "build.ninja"), MIB) : NULL;
-    return after_marker(plan, "\nrule cuda_compile") && !strstr(plan, ": compile ");
+    return after_marker(plan, "\nrule cuda_compile") && !after_marker(plan, ": compile ");
 }
 
 /* Whether the other files of this build go through the shim too, and are corrected alike. */

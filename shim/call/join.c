@@ -115,6 +115,10 @@ static Problem *enter_record(Call *call, const char *directory, bool hides_all)
     const Context *context = &call->context;
     Record fields = new_record(context, directory, decision_of(context, uses_toolkit(call)));
     fields.hides_all = hides_all ? YES : "";
+    EACH_ARGUMENT (argument, call->command)
+        if (argument->flag.option->kind == OPTION_INPUT && call->outputs.are_objects &&
+            path_exists(argument->flag.value) && file_time(argument->flag.value) <= SECOND)
+            fields.is_dateless = YES;
     int lock;
     Records records = records_open(&lock);
     /* A refused compile has a record too, so that the next try knows what this one needed. */

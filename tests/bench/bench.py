@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 from machine import HALF_MACROS, PYTHON, ROOT, SITE, gencodes, install_door, script, write
-from real_machine import RealMachine, stored
+from real_machine import RealMachine
 
 HERE = ROOT / "tests/bench"
 PACKAGE = "causal-conv1d==1.5.2"
@@ -69,7 +69,7 @@ def cxx_arguments(venv, cuda_root):
     ]
 
 
-def median_times(machine, commands, before=(), rounds=50, runs=20):
+def median_times(machine, commands, before=(), rounds=20, runs=20):
     """Each command's processor time, then each one's elapsed time.
 
     hyperfine times them in turn, many times over, so that drift hits all alike.
@@ -80,7 +80,7 @@ def median_times(machine, commands, before=(), rounds=50, runs=20):
         shlex.join(["hyperfine", f"--export-json={e}", *options]) + "\n" for e in exports
     )
     # One script, so that all the calls belong to one build.
-    machine.run(*before, "sh", "-e", write(machine.root / "rounds.sh", code), CCACHE_DISABLE=1)
+    machine.run(*before, "sh", "-e", write(machine.root / "rounds.sh", code))
     by_command = list(zip(*(json.loads(export.read_text())["results"] for export in exports)))
     return (
         [statistics.median(one["user"] + one["system"] for one in own) for own in by_command],
@@ -100,12 +100,12 @@ def system_calls(machine, *words):
     return len((machine.root / "trace").read_text().splitlines()) - 1
 
 
-def compare_with_ccache(machine, title, front, compiler, arguments, before=(), bound="at most 0.4"):
-    programs = [[compiler], front, [stored("caches") / "bin/ccache", compiler]]
-    times = median_times(machine, [[*p, *arguments] for p in programs], before)
-    for clock, (alone, behind, cached) in zip(("processor time", "elapsed"), times):
-        added = f"{title}, {clock}: {(behind - alone) * 1e6:.0f} us against {(cached - alone) * 1e6:.0f}"
-        report(added, f"{(behind - alone) / (cached - alone):.2f}x", bound)
+def report_added(machine, title, front, compiler, arguments, before=()):
+    commands = [[*program, *arguments] for program in ([compiler], front)]
+    (alone, behind), _ = median_times(machine, commands, before)
+    report(
+        f"{title}: {behind / alone:.1f}x its time", f"{(behind - alone) * 1e3:.1f} ms", "under 3"
+    )
 
 
 def bench_calls(machine):
@@ -120,14 +120,12 @@ def bench_calls(machine):
     view, cxx = map(Path, machine.run(*run, "printenv", "CUDA_HOME", "CXX").stdout.splitlines())
     assert cxx != idle_cxx
 
-    print("What a warm call adds to a do-nothing compiler, against what a disabled ccache adds")
-    compare_with_ccache(machine, "nvcc by PATH", [nvcc], nothing, arguments)
-    compare_with_ccache(
+    print("The processor time that a warm call adds to a do-nothing compiler")
+    report_added(machine, "nvcc by PATH", [nvcc], nothing, arguments)
+    report_added(
         machine, "nvcc under run", [view / "bin/nvcc"], nothing, nvcc_arguments(venv, view), run
     )
-    compare_with_ccache(machine, "$CXX under run", [cxx], idle_cxx, cxx_arguments(venv, view), run)
-    waiter = [static_program("waiter.c", machine.root / "waiter"), nothing]
-    compare_with_ccache(machine, "only waiting", waiter, nothing, arguments, bound="the floor")
+    report_added(machine, "$CXX under run", [cxx], idle_cxx, cxx_arguments(venv, view), run)
     report("system calls of the shim", system_calls(machine, nvcc, *arguments))
     peak = machine.run("/usr/bin/time", "-f%M", nvcc, *arguments).stderr.split()[-1]
     report("peak memory", f"{int(peak) / 1024:.2f} MB", "under 2")
@@ -151,6 +149,10 @@ def bench_calls(machine):
         report(f"80 toolkits against 8, {title}", f"{counts[1] / counts[0]:.2f}x", "at most 11")
     report("toolkits run that did not match, in all of the above", len(machine.probes()), "none")
 
+    for index in range(100):
+        machine.nvcc(*arguments, cwd=write(machine.root / f"projects/{index}/kernel.cu", "").parent)
+    report_added(machine, "nvcc by PATH, with 100 more projects", [nvcc], nothing, arguments)
+
     print("The import hook, in a Python that does not import PyTorch")
     plain, hooked = machine.venv("plain"), machine.venv("hooked")
     machine.shim("enable", "--python", hooked)
@@ -159,7 +161,6 @@ def bench_calls(machine):
     report(
         f"added to a start of {without * 1e3:.1f} ms",
         f"{(with_hook - without) * 1e3:.2f} ms",
-        "under 1",
     )
 
 

@@ -247,6 +247,14 @@ def test_another_host_compiler_counts_too(machine):
     assert len(machine.calls()) == 4
 
 
+def test_sources_from_an_archive_without_dates_are_rebuilt_too(machine):
+    for name in ("a.cu", "b.cu"):
+        aged(machine.work / name, time=1)
+    build(machine, f"nvcc-shim run --cuda 12.6 -- {project(machine)}")
+    build(machine, "nvcc-shim run --cuda 12.9 -- make")
+    assert "12090" in made(machine)
+
+
 def test_a_pin_has_the_next_make_rebuild(machine):
     build(machine, project(machine))
     machine.shim("pin", "12.6")
