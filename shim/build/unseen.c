@@ -177,7 +177,9 @@ void unseen_collect(Records records, Time until)
             list_new_files(record, &survey, until);
         }
         list_modules(record);
-        record->watched_since = "";
+        bool runs_elsewhere =
+            process_life(record->owner) == LIFE_RUNNING && !process_above(record->owner);
+        record->watched_since = runs_elsewhere ? format("%lld", until) : "";
         record_store(record);
     }
 }

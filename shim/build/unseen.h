@@ -8,7 +8,10 @@
 #include "shim/build/record.h"
 #include "shim/system/process.h"
 
-/* Lists what appeared between each record's `watched_since` and `until`, and ends its watch. */
+/*
+ * Lists what appeared between each record's `watched_since` and `until`. That ends its watch,
+ * unless its build is still running.
+ */
 void unseen_collect(Records records, Time until);
 
 /* The unseen objects that may depend on the decision, going by their source or their symbols. */

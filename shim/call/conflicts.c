@@ -50,13 +50,12 @@ static Problem *would_mix(const char *id, const Call *call, const Record *record
                           files.count > 1 ? format(" and %zu more", files.count - 1) : "");
 }
 
-static Problem *delete_first(const Call *call, const Record *record, Strings files)
+static Problem *delete_first(const Call *call, const Record *record, Strings files, bool is_own)
 {
     Problem *problem = would_mix("kept-objects", call, record, files);
     problem_detail(problem, "or",
                    "if they are for another program, build this one in a directory of its own");
-    return problem_fix(problem, "rm %s && %s", shell_line(files),
-                       start_again(call, same(record->owner, build_of_call()->id)));
+    return problem_fix(problem, "rm %s && %s", shell_line(files), start_again(call, is_own));
 }
 
 /* Another project's objects count too, but that project has settings of its own. */
@@ -78,7 +77,7 @@ static Problem *check_inputs(const Call *call, Records records, const char *dire
             cause = record;
         }
     }
-    return cause ? delete_first(call, cause, old) : NULL;
+    return cause ? delete_first(call, cause, old, same(cause->owner, build_of_call()->id)) : NULL;
 }
 
 /* By PATH, g++ takes its toolkit from the door, whatever nvcc has been given. */
@@ -127,10 +126,10 @@ static Problem *settle_for_script(const Call *call, Records outdated, bool is_ow
     files = other_files(call, files);
     bool switches_on_purpose = is_own && call->context.selection.by >= BY_PIN;
     if (files.count && !build_of_call()->run && !switches_on_purpose)
-        return delete_first(call, outdated.at[0], files);
+        return delete_first(call, outdated.at[0], files, is_own);
     EACH (file, files)
         if (unlink(*file) != 0)
-            return delete_first(call, outdated.at[0], files);
+            return delete_first(call, outdated.at[0], files, is_own);
     if (files.count)
         note(NOTICE,
              "removed the old objects in %s: %s; if the build then misses one, start it again",

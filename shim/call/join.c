@@ -48,6 +48,8 @@ static Record new_record(const Context *context, const char *directory, Decision
     record.door = context->door ? context->door : "";
     record.names_door = names_door(context) ? YES : "";
     record.is_tree = build->is_loose ? "" : YES;
+    const Torch *active = *decision.torch ? torch_of_build(NULL) : NULL;
+    record.follows_environment = active && same_file(active->folder, decision.torch) ? YES : "";
     record.owner = build->id ? build->id : "";
     record.line = build->line;
     record.started =

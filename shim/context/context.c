@@ -89,7 +89,8 @@ static bool is_of_this_project(const Record *record)
         if (stat(path_join(record->root, *plan), &status) == 0 &&
             time_of(status.st_ctim) <= strtoll(record->started, NULL, 10))
             return true;
-    return record_files(record, LISTED_OBJECT).count;
+    return (!*record->is_tree && *record->line && same(record->line, build_of_call()->line)) ||
+           record_files(record, LISTED_OBJECT).count;
 }
 
 /* Where one file of a Makefile has used PyTorch, the others need that PyTorch's toolkit too. */

@@ -83,10 +83,9 @@ static bool settings_differ(const Context *context, const Record *record)
 
 bool decision_torch_differs(const Context *context, const Record *record)
 {
-    /* One that is merely installed says nothing of a compile, but may be what `run` builds for. */
     const Torch *torch = context->torch;
     const Decision *old = &record->decision;
-    bool counts = torch && (torch->role != TORCH_NEARBY || context->starts_build);
+    bool counts = torch && (torch->role != TORCH_NEARBY || *record->follows_environment);
     /* Format 2 did not store which it was, so one that was installed since is another. */
     struct stat status;
     if (same(old->torch_id, UNKNOWN_PART))

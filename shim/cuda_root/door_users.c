@@ -35,15 +35,6 @@ bool door_is_makes_root(const char *door)
     return false;
 }
 
-static const Process *ancestor_with(const char *id)
-{
-    Processes ancestors = process_ancestors();
-    EACH (process, ancestors)
-        if (same(process_id(process), id))
-            return process;
-    return NULL;
-}
-
 static bool is_through(const Record *record, const char *door)
 {
     return *record->names_door && same(record->door, door);
@@ -68,7 +59,7 @@ const char *door_other_user(const char *door)
     EACH (id, ids) {
         /* A script that compiled earlier, and now starts this call, has gone on to something else.
          */
-        const Process *above = ancestor_with(*id);
+        const Process *above = process_above(*id);
         if (strings_have(running_facts(*id, FACT_DOOR), door) &&
             (!above || process_is_runner(above) || process_is_setup(above)))
             return running_title(*id);
@@ -79,7 +70,7 @@ const char *door_other_user(const char *door)
             PUSH(roots, (*record)->root);
     Processes all = process_all();
     EACH (process, all)
-        if (uses_unseen(process, roots, door) && !ancestor_with(process_id(process)))
+        if (uses_unseen(process, roots, door) && !process_above(process_id(process)))
             return running_title(process_id(process));
     return NULL;
 }

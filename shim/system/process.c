@@ -174,6 +174,15 @@ Processes process_ancestors(void)
     return ancestors;
 }
 
+const Process *process_above(const char *id)
+{
+    Processes ancestors = process_ancestors();
+    EACH (process, ancestors)
+        if (same(process_id(process), id))
+            return process;
+    return NULL;
+}
+
 Strings process_start_folders(const char *first)
 {
     Strings folders = STRINGS(first);

@@ -20,8 +20,7 @@ typedef VECTOR(Process) Processes;
 Processes process_ancestors(void);
 /* Every other process on this machine; `is_python` and `is_uv` are not set. */
 Processes process_all(void);
-/* Where to look for a .nvccrc: `first`, then that of each Python, pip or uv above.
- */
+/* Where to look for a .nvccrc: `first`, then the directory of each Python, pip or uv above. */
 Strings process_start_folders(const char *first);
 
 /* Each is NULL, or empty, when it cannot be read. */
@@ -38,6 +37,8 @@ bool process_is_runner(const Process *process);
 /* "HOST PID START", which names a process for good. */
 const char *process_id(const Process *process);
 const char *process_own_id(void);
+/* The ancestor with that id, or NULL. */
+const Process *process_above(const char *id);
 /* That of a process on another host is unknown. */
 typedef enum { LIFE_ENDED, LIFE_RUNNING, LIFE_UNKNOWN } Life;
 Life process_life(const char *id);
