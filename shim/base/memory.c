@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 typedef struct Block {
     struct Block *next;
@@ -12,7 +13,7 @@ typedef struct Block {
 
 static Block *blocks;
 
-void *allocate(size_t size)
+static void *new_block(size_t size)
 {
     Block *block = calloc(1, sizeof *block + size);
     if (!block) {
@@ -22,6 +23,22 @@ void *allocate(size_t size)
     block->next = blocks;
     blocks = block;
     return block->bytes;
+}
+
+void *allocate(size_t size)
+{
+#ifndef SANITIZED /* where a block for each allocation lets ASan see an overrun */
+    enum { CHUNK = 64 * 1024 };
+    static char *next;
+    static size_t left;
+    size = roundup(size + !size, alignof(max_align_t));
+    if (size < CHUNK / 8) {
+        if (size > left)
+            next = new_block(left = CHUNK);
+        return next + (left -= size);
+    }
+#endif
+    return new_block(size);
 }
 
 void arena_reset(void)

@@ -7,7 +7,7 @@
 /* Zeroed memory that lives until exit. */
 void *allocate(size_t size);
 
-/* Drops every allocation. Only fuzz targets run long enough to need it. */
+/* Drops every allocation. Only the fuzz targets, which are SANITIZED, may call it. */
 void arena_reset(void);
 
 #define NEW(type) ((type *)allocate(sizeof(type)))

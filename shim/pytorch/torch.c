@@ -163,7 +163,8 @@ bool torch_wraps_compilers(const Torch *torch)
 
 int torch_standard(const Torch *torch)
 {
-    return MAX(number_after(builder_source(torch), "'-std=c++"), 0);
+    int standard = number_after(builder_source(torch), "'-std=c++");
+    return MAX(standard, 0);
 }
 
 /* From a row such as `'12.6': ((6, 0, 0), (14, 0)),`. */

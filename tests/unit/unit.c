@@ -301,7 +301,7 @@ int main(int argc, char **argv)
     if (argc >= 3 && same(argv[1], "--masked-words")) {
         Strings words = masked_words(strings_from((const char *const *)argv + 2));
         EACH (word, words)
-            fwrite(*word, 1, strlen(*word) + (word[1] != NULL), stdout);
+            fwrite(*word, 1, strlen(*word) + (word + 1 < words.at + words.count), stdout);
         return 0;
     }
     bool lists = argc == 2 && same(argv[1], "--list");
