@@ -10,10 +10,8 @@
 
 #define NO_CXX "none"
 #define LIBRARY "NVCC_SHIM_LIBRARY"
-
-static const char *const other_compilers[] = {"__NVCOMPILER", "__PGI", "__INTEL_COMPILER",
-                                              "__INTEL_LLVM_COMPILER", "__ibmxl__"};
-static const char *const machines[] = {"__x86_64__", "__aarch64__", "__powerpc64__", "__arm__"};
+#define OTHER_COMPILERS "__NVCOMPILER __PGI __INTEL_COMPILER __INTEL_LLVM_COMPILER __ibmxl__"
+#define MACHINES "__x86_64__ __aarch64__ __powerpc64__ __arm__"
 
 static int macro(const char *macros, const char *name)
 {
@@ -27,10 +25,10 @@ Compiler compiler_parse(const char *macros)
                          .library = MAX(macro(macros, LIBRARY), 0)};
     if (macro(macros, "__GLIBC__") > 0)
         compiler.glibc = (Version){macro(macros, "__GLIBC__"), macro(macros, "__GLIBC_MINOR__")};
-    EACH (machine, ROWS(machines))
+    EACH (machine, split(MACHINES, " "))
         if (macro(macros, *machine) > 0)
             compiler.machine = *machine;
-    if (FIND(other, ROWS(other_compilers), macro(macros, *other) >= 0))
+    if (FIND(other, split(OTHER_COMPILERS, " "), macro(macros, *other) >= 0))
         return compiler;
     Version clang = {macro(macros, "__clang_major__"), macro(macros, "__clang_minor__")};
     Version gcc = {macro(macros, "__GNUC__"), macro(macros, "__GNUC_MINOR__")};
@@ -57,6 +55,14 @@ const char *compiler_behind(const char *program)
     return strstr(folder, "/cxx-") ? path_link(path_join(folder, COMPILER_LINK)) : NULL;
 }
 
+/* Of a thousand macros, every call reads only these few again. */
+static bool is_telling(const char *line)
+{
+    const char *name = before_any(after_marker(line, "#define "), " ");
+    return name && matches_any(name, "__GNUC_* __clang_m* __GLIBC__ __GLIBC_MINOR__ " MACHINES
+                                     " " OTHER_COMPILERS);
+}
+
 /* Its macros; NO_CXX when it compiles no C++; and "" when the failure says nothing about it. */
 static const char *ask(const char *program, const char *name, const char *stamp)
 {
@@ -66,8 +72,9 @@ static const char *ask(const char *program, const char *name, const char *stamp)
     if (answer.succeeded) {
         Outcome library =
             child_probe(STRINGS(program, "-print-file-name=libstdc++.so"), (Strings){0});
-        answer.text =
-            format("%s\n#define " LIBRARY " %d\n", answer.text, library_number(trim(library.text)));
+        Strings lines = FILTER(line, split(answer.text, "\n"), is_telling(*line));
+        PUSH(lines, format("#define " LIBRARY " %d", library_number(trim(library.text))));
+        answer.text = join(lines, "\n");
         if (!outcome_was_cut_short(&library))
             cache_store(name, stamp, answer.text);
         return answer.text;
