@@ -45,7 +45,7 @@ void migrate_links(void)
                       (Decision){fields.at[RELEASE], "", unknown, unknown, unknown, unknown});
         record.door = door;
         record.names_door = *door ? YES : "";
-        record.is_tree = record.follows_environment = YES;
+        record.is_tree = YES;
         record.started = started;
         record.watched_since = format("%lld", time_now());
         if (is_folder(record.directory)) {

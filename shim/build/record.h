@@ -32,7 +32,8 @@ typedef struct {
     const char *is_tree;     /* all that lies under `root` is the build's to write */
     const char *is_of_run;   /* which made it for whatever its command compiles past the shim */
     const char *is_dateless; /* its sources are from 1970, so back-dating would rebuild nothing */
-    const char *follows_environment; /* its PyTorch was the active one, and may change with that */
+    const char
+        *active_torch; /* the id of the one that a Makefile would have found by asking Python */
     Decision decision;
     /* Of the latest build. These do not tell one record from another. */
     const char *owner, *line, *started;

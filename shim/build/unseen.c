@@ -170,10 +170,11 @@ void unseen_collect(Records records, Time until)
         bool is_tree = *record->is_tree && path_within(record->directory, record->root);
         const char *top = is_tree ? record->root : record->directory;
         const Decision *decision = &record->decision;
+        Time since = strtoll(record->watched_since, NULL, 10);
         if (set_add(&done, digest(STRINGS(top, record->is_tree, record->door, record->hides_all,
-                                          decision->release, decision->torch_id)))) {
-            Survey survey =
-                survey_of(top, is_tree ? 0 : strtoll(record->watched_since, NULL, 10) - 2 * TICK);
+                                          decision->release, decision->torch_id,
+                                          format("%lld", since / (SECOND / 1000)))))) {
+            Survey survey = survey_of(top, is_tree ? 0 : since);
             list_new_files(record, &survey, until);
         }
         list_modules(record);

@@ -49,12 +49,13 @@ static Record new_record(const Context *context, const char *directory, Decision
     record.names_door = names_door(context) ? YES : "";
     record.is_tree = build->is_loose ? "" : YES;
     const Torch *active = *decision.torch ? torch_of_build(NULL) : NULL;
-    record.follows_environment = active && same_file(active->folder, decision.torch) ? YES : "";
+    record.active_torch = active ? torch_id(active->folder) : "";
     record.owner = build->id ? build->id : "";
     record.line = build->line;
-    record.started =
-        format("%lld", build->owner ? process_start_time(build->owner) + TICK : time_now());
-    record.watched_since = *decision.release ? record.started : "";
+    /* The times of processes and of files are both coarse, so each bound errs to its safe side. */
+    Time start = build->owner ? process_start_time(build->owner) : time_now();
+    record.started = format("%lld", start + TICK);
+    record.watched_since = *decision.release ? format("%lld", start - TICK) : "";
     return record;
 }
 
@@ -194,7 +195,7 @@ void run_leave_build(void)
     /* A later make may start nothing but g++, so the watch goes on where there are outputs. */
     EACH (record, own)
         if (!record_prune(*record)) {
-            (*record)->watched_since = format("%lld", end);
+            (*record)->watched_since = format("%lld", end - TICK);
             record_store(*record);
         }
     close(lock);

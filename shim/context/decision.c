@@ -47,7 +47,7 @@ static const char *host_compilers(void)
                            compilers_release("NVCC_CCBIN", "gcc"));
 }
 
-static const char *torch_id(const char *directory)
+const char *torch_id(const char *directory)
 {
     return digest(STRINGS(file_text(path_join(directory, "version.py"), MIB)));
 }
@@ -85,7 +85,9 @@ bool decision_torch_differs(const Context *context, const Record *record)
 {
     const Torch *torch = context->torch;
     const Decision *old = &record->decision;
-    bool counts = torch && (torch->role != TORCH_NEARBY || *record->follows_environment);
+    /* One that is merely installed matters only if it was not the active one at that time too. */
+    bool counts = torch && (torch->role != TORCH_NEARBY ||
+                            !same(record->active_torch, torch_id(torch->folder)));
     /* Format 2 did not store which it was, so one that was installed since is another. */
     struct stat status;
     if (same(old->torch_id, UNKNOWN_PART))

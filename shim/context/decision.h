@@ -24,3 +24,5 @@ void decision_outdate(const Context *context, const char *directory, bool below)
 
 /* A digest of the settings that change the code of one driver, or with DRIVER_NVCC of both. */
 const char *settings_digest(const Settings *settings, Driver driver);
+/* Changes with the release of the PyTorch in that directory. */
+const char *torch_id(const char *directory);

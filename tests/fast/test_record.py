@@ -235,19 +235,19 @@ def test_so_does_a_setting_that_changes_code(
 
 
 @pytest.mark.parametrize("is_spelled_out", [False, True])
-def test_activating_another_pytorch_counts_where_the_build_took_the_active_one(
-    machine, is_spelled_out
-):
+def test_activating_another_pytorch_has_its_objects_rebuilt_once(machine, is_spelled_out):
     first, second = (machine.venv(name, cuda="12.6") for name in ("first", "second"))
     version = second / SITE / "torch/version.py"
     write(version, version.read_text().replace("2.7.1", "2.8.0"))
     torch = torch_include(first if is_spelled_out else Path("$(VIRTUAL_ENV)"))
     rules = f"a.o: a.cu\n\tnvcc {torch} -c $< -o $@\nb.o: b.cu\n\tnvcc -c $< -o $@\n"
     aged(machine.work / "Makefile", f"binary: a.o b.o\n\tcat $^ >$@\n{rules}")
-    machine.sh("make", VIRTUAL_ENV=None if is_spelled_out else first)
+    machine.sh("make", VIRTUAL_ENV=first)
     machine.env["VIRTUAL_ENV"] = second
     edit(machine, "b.cu")
-    build(machine, "make", refusals=int(not is_spelled_out))
+    build(machine, "make", refusals=1)
+    edit(machine, "b.cu")
+    build(machine, "make")
     assert ("2.7.1" if is_spelled_out else "2.8.0") in (machine.work / "binary").read_text()
 
 
