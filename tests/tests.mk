@@ -3,10 +3,13 @@
 STORE ?= $(or $(NVCC_SHIM_TEST_STORE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/nvcc-shim-tests)
 TOOLS = $(STORE)/tools/bin
 PROVISION = tests/real/provision.sh
-PYTEST = $(TOOLS)/pytest -q $(if $(REPORTS),--junitxml=$(REPORTS)/$@.xml) $(PYTEST_FLAGS)
+PYTEST = $(TOOLS)/pytest -q $(if $(REPORTS),--junitxml=$(REPORTS)/$@.xml --durations=15) $(PYTEST_FLAGS)
 PARALLEL = -n auto --dist worksteal
 SANITIZE = -g -O1 -Werror -DSANITIZED -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZERS = $(addprefix $(BUILD)/bin/,$(notdir $(wildcard tests/fuzz/seeds/*)))
+SCHEDULE_PROGRAMS = $(BUILD)/bin/schedule-programs
+# What another processor can change: the sign of char, system calls, and the names of platforms.
+ARM_TESTS ?= $(patsubst %,tests/fast/test_%.py,unit door host_compiler cxx_driver fetch settings)
 OWN_FILES = find config cures shim tests -name
 
 $(BUILD)/bin/unit: $(BUILD)/tests/unit/unit.o $(CORE)
@@ -15,6 +18,9 @@ $(BUILD)/bin/unit: $(BUILD)/tests/unit/unit.o $(CORE)
 $(FUZZERS): $(BUILD)/bin/%: $(BUILD)/tests/fuzz/%.o $(BUILD)/tests/fuzz/entry.o $(CORE) \
 		$(BUILD)/shim/fetch/manifest.o $(BUILD)/shim/fetch/parts.o
 	$(LINK) -fsanitize=fuzzer $(CLI_LIBS)
+
+$(SCHEDULE_PROGRAMS): $(BUILD)/tests/schedules/programs.o
+	$(LINK) -s
 
 fuzz-programs: $(FUZZERS)
 
@@ -32,18 +38,19 @@ fuzzers: $(LIBRARIES)/ready
 
 # The fast tests run on programs built with ASan and UBSan, and the real ones on what users get.
 test:
-	$(MAKE) -j"$$(nproc)" store all sanitized
+	$(MAKE) -j"$$(nproc)" store all sanitized $(SCHEDULE_PROGRAMS)
 	$(PYTEST) $(PARALLEL) tests/real tests/fast
 
-test-fast: sanitized tools
+test-fast: all sanitized $(SCHEDULE_PROGRAMS)
+	$(PROVISION) tools programs caches
 	$(PYTEST) $(PARALLEL) tests/fast
 
 test-matrix:
-	$(PROVISION) system matrix
-	$(MAKE) -j"$$(nproc)" all sanitized fuzzers
 	$(MAKE) -k -j1 test-others test-arm
 
 test-others:
+	$(PROVISION) system matrix
+	$(MAKE) -j"$$(nproc)" all sanitized fuzzers
 	$(PYTEST) $(PARALLEL) tests/matrix tests/fuzz
 
 test-arm: $(LIBRARIES)/ready
@@ -51,9 +58,12 @@ test-arm: $(LIBRARIES)/ready
 	$(MAKE) -j"$$(nproc)" BUILD=build/aarch64 CC=$(STORE)/debian-arm/links/gcc CFLAGS='-O1 -Werror' \
 		NVCC_SHIM_LIBRARY_DOWNLOAD=never all build/aarch64/bin/unit
 	tests/matrix/on_arm.sh $(STORE)/debian-arm $(PYTEST) $(PARALLEL) -m 'not native' \
-		tests/matrix/arm_compile.py tests/fast
+		tests/matrix/arm_compile.py $(ARM_TESTS)
 
-test-real: all
+test-real: all sanitized store
+	$(PYTEST) $(PARALLEL) tests/real
+
+test-packages: all
 	$(PROVISION) system matrix
 	$(PYTEST) tests/packages
 
@@ -64,6 +74,9 @@ test-gpu: all
 
 fuzz: fuzzers tools
 	FUZZ_SECONDS=$(or $(FUZZ_SECONDS),300) $(PYTEST) $(PARALLEL) -rP tests/fuzz
+
+schedules: all $(SCHEDULE_PROGRAMS)
+	PYTHONPATH=tests python3 -m schedules $(SCHEDULES)
 
 bench: all
 	$(PROVISION) tools torch-2.7.1 cuda-12.6 cuda-13.0 caches
@@ -83,4 +96,4 @@ lint: tools $(LIBRARIES)/ready
 
 TIDY_FLAGS = -fno-caret-diagnostics -std=c11 -D_GNU_SOURCE -I. -isystem $(LIBRARIES)/include -DSHIM_VERSION="0" -DIDLE_RELEASE="0" $(WARNINGS)
 
-.PHONY: fuzz-programs tools store sanitized fuzzers test test-fast test-matrix test-others test-arm test-real test-gpu fuzz bench docs lint
+.PHONY: fuzz-programs tools store sanitized fuzzers test test-fast test-matrix test-others test-arm test-real test-packages test-gpu fuzz schedules bench docs lint
