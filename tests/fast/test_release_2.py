@@ -91,8 +91,19 @@ def test_with_the_same_toolkit_nothing_is_rebuilt(kept, way):
 
 
 @pytest.mark.parametrize("is_edited", [False, True])
-def test_with_another_toolkit_nothing_is_mixed(kept, way, is_edited):
+def test_with_another_toolkit_nothing_is_mixed_and_a_prebuilt_object_is_untouched(
+    kept, way, is_edited
+):
     if is_edited:
         (kept.work / "a.cu").touch()
+    prebuilt = state(kept.work / "vendor.o")
     kept.sh(way.format(release="13.0"))
     assert releases_in(kept) == ["13000"] * 3
+    assert state(kept.work / "vendor.o") == prebuilt
+    assert (kept.work / "binary").read_text().endswith("vendor.o\n")
+
+
+def test_an_object_that_was_dropped_in_after_the_build_is_untouched_too(kept, way):
+    prebuilt = state(write(kept.work / "vendor.o", "a newer vendor.o\n"))
+    kept.sh(way.format(release="13.0"))
+    assert releases_in(kept) == ["13000"] * 3 and state(kept.work / "vendor.o") == prebuilt
