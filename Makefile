@@ -1,7 +1,7 @@
 # make            builds both programs in build/bin
 # make install    PREFIX/lib/nvcc-shim is the front door; only nvcc-shim goes into PREFIX/bin
 # make test       gets real toolkits and PyTorch once, without root, then runs the tests
-# make lint, test-fast, test-matrix, test-real, fuzz, bench: see docs/development.md
+# make lint, test-fast, test-matrix, test-real, test-packages, schedules, fuzz, bench: see docs/development.md
 
 PREFIX ?= /usr/local
 BUILD ?= build

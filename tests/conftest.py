@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 from machine import SANITIZED, SUPPLIED, Machine, install_door, write
@@ -6,6 +7,25 @@ from mirror import Mirror
 from real_machine import RealMachine
 
 os.environ["PATH"] += f":{SUPPLIED}"
+
+# These come first, so that no processor is left alone with a long test at the end.
+SLOWEST_FILES = [
+    "test_machines",
+    "test_fetch_real",
+    "test_install_matrix",
+    "test_lean_real",
+    "test_pytorch_matrix",
+    "test_build_systems_matrix",
+    "test_install",
+    "test_fetch_for_build",
+    "test_pytorch",
+    "test_schedules",
+]
+
+
+def pytest_collection_modifyitems(items):
+    ranks = {name: rank for rank, name in enumerate(SLOWEST_FILES)}
+    items.sort(key=lambda item: ranks.get(item.path.stem, len(ranks)))
 
 
 @pytest.fixture(scope="session")
@@ -23,9 +43,25 @@ def machine(tmp_path, sanitized_door):
     return Machine(tmp_path.resolve() / "m", sanitized_door)
 
 
+@pytest.fixture(scope="session")
+def trials(tmp_path_factory):
+    return tmp_path_factory.mktemp("trials")
+
+
+def copy_trials(source, target):
+    for trial in source.glob("cache/*/trial-*"):
+        copy = target / trial.relative_to(source)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(trial, copy)
+
+
 @pytest.fixture
-def real(tmp_path, release_door):
-    return RealMachine(tmp_path.resolve() / "m", release_door)
+def real(tmp_path, release_door, trials):
+    """The shim tries each compiler with each toolkit, which takes seconds; once a session will do."""
+    machine = RealMachine(tmp_path.resolve() / "m", release_door)
+    copy_trials(trials, machine.state)
+    yield machine
+    copy_trials(machine.state, trials)
 
 
 @pytest.fixture

@@ -133,7 +133,8 @@ class Machine:
             "NVCC_SHIM_HOME": self.state,
             "NVCC_SHIM_SEARCH": self.toolkits,
             "NVCC_SHIM_MEMORY": "off",
-            "ASAN_OPTIONS": "exitcode=99",
+            # The programs free nothing, so a search for leaks would only double their time.
+            "ASAN_OPTIONS": "exitcode=99:detect_leaks=0",
             "UBSAN_OPTIONS": "exitcode=99",
         }
 

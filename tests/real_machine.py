@@ -93,6 +93,11 @@ class RealMachine(Machine):
         packages = stored(f"torch-{version}") / SITE
         for entry in packages.iterdir():
             (venv / SITE / entry.name).symlink_to(entry)
+        # Collecting garbage takes a quarter of the life of a Python that imports PyTorch.
+        write(
+            venv / SITE / "no_gc.pth",
+            "import atexit, gc; gc.disable(); atexit.register(gc.freeze)\n",
+        )
         # Python files bytecode under the path that it imported by, and PyTorch's takes seconds.
         prefix = self.root / "pycache"
         self.env["PYTHONPYCACHEPREFIX"] = prefix
@@ -147,8 +152,12 @@ class RealMachine(Machine):
     def built_with(self, venv):
         """The CUDA versions that the installed probe's files saw, which must be one."""
         (module,) = (venv / SITE).glob("shim_probe*.so")
-        code = "import torch, shim_probe; print(*shim_probe.versions())"
-        (version,) = set(self.run(venv / "bin/python", "-c", code).stdout.split())
+        # It finds the libraries that importing PyTorch, which takes seconds, would have loaded.
+        libraries = ":".join(
+            map(str, [venv / SITE / "torch/lib", *(venv / SITE).glob("nvidia/*/lib")])
+        )
+        ask = [venv / "bin/python", "-c", "import shim_probe; print(*shim_probe.versions())"]
+        (version,) = set(self.run(*ask, LD_LIBRARY_PATH=libraries).stdout.split())
         assert f"libcudart.so.{version[:2]}" in dynamic_section(module)
         return f"{int(version) // 1000}.{int(version) % 1000 // 10}"
 

@@ -331,6 +331,7 @@ def test_with_no_client_at_all_each_source_says_why(machine):
     assert said.count("neither pip nor uv") == 2 and "no manifest of CUDA 13.0" in said
 
 
+@pytest.mark.native  # under qemu, posix_spawn cannot say that a script has no #! line
 def test_the_nearest_lower_gcc_is_published_under_its_own_number(machine):
     template = machine.root / "gcc"
     machine.compiler("any-conda-linux-gnu-g++", 14, template / "bin")

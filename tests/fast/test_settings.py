@@ -290,6 +290,7 @@ def test_probes_and_quiet_calls_tell_only_the_journal(machine, flag, verbose):
     assert "-arch=sm_35 -> -arch=sm_75" in log and "k\\033.cu" in log
 
 
+@pytest.mark.native
 def test_the_journal_stays_small_and_keeps_the_newest(machine):
     add = "-D" + "x" * 1900
     machine.sh(f"for n in $(seq 400); do NVCC_SHIM_ADD={add} nvcc $n.cu || exit; done")

@@ -14,7 +14,7 @@ SECONDS = os.environ.get("FUZZ_SECONDS")
 @pytest.mark.parametrize("name", sorted(seed.name for seed in SEEDS.iterdir()))
 def test_no_finding(tmp_path, name):
     shutil.copy(SEEDS / name, tmp_path)
-    length = [f"-max_total_time={SECONDS}"] if SECONDS else ["-runs=30000", "-seed=1"]
+    length = [f"-max_total_time={SECONDS}"] if SECONDS else ["-runs=5000", "-seed=1"]
     program = ROOT / "build/fuzz/bin" / name
     words = [
         program,

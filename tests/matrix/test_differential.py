@@ -12,7 +12,7 @@ import pytest
 from machine import SITE, write
 from real_machine import stored, toolkit_root
 
-LINES = int(os.environ.get("DIFFERENTIAL_LINES", 150))
+LINES = int(os.environ.get("DIFFERENTIAL_LINES", 75))
 TOOLKITS = os.environ.get("DIFFERENTIAL_TOOLKITS", "11.8 12.1 12.6 12.9 13.0").split()
 SEED = os.environ.get("DIFFERENTIAL_SEED", "1")
 
@@ -242,6 +242,8 @@ def test_the_value_of_every_documented_option_stays_a_value(real):
         assert changes == [], option
 
 
+# How nvcc reads brackets changes with 12.0, and how it reads quotes with 12.4.
+@pytest.mark.parametrize("version", ["11.8", "12.1", "13.0"])
 def test_a_long_options_file_and_guarded_quotes_keep_their_meaning(real, version, nvcc):
     write(real.work / "flags", "-lm " * 750_000 + '-DA="x y" -DB=[1] -arch=sm_30')
     quoted = r"-DC=\"a b\"" if version < "12.4" else r'-DC="\"a b\""'

@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from machine import write
+from machine import SITE, write
 from real_machine import stored
 
 # The lines of NVIDIA's own profile that matter; conda-forge's has others.
@@ -39,7 +39,8 @@ def test_from_only_cuda_13_to_a_finished_build(real, mirror, source):
         mirror.publish("12.6.3", in_archive_layout(stored("cuda-12.6"), real.root / "published"))
         real.env["NVCC_SHIM_MIRROR"] = mirror.url
     real.shim("fetch", seconds=900)
-    real.pip(venv, real.project())
+    install = ["setup.py", "install_lib", "--install-dir", venv / SITE]
+    real.run(venv / "bin/python", *install, cwd=real.project())
     assert real.built_with(venv) == "12.6"
     real.nvcc(real.hello())
     assert real.run("./a.out").stdout.split()[0] == "12060"

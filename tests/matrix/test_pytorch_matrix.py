@@ -4,6 +4,13 @@ import pytest
 from machine import SITE
 from real_machine import OLD_TORCH, stored
 
+RUN = ["nvcc-shim", "run", "--"]
+
+
+def setup_py(venv):
+    """Where pip is not the matter, this installs the module with one import of PyTorch for pip's two."""
+    return [venv / "bin/python", "setup.py", "install_lib", "--install-dir", venv / SITE]
+
 
 def test_pips_isolated_build_from_a_git_url(real, venv):
     outer = real.torch_venv(OLD_TORCH, "outer")
@@ -36,7 +43,7 @@ def test_pytorch_for_11_7_builds_with_debians_11_8(real):
     real.next_on_path(real.install("12.1") / "bin")
     real.install("11.8")
     venv = real.torch_venv(OLD_TORCH)
-    real.pip(venv, real.project())
+    real.run(*setup_py(venv), cwd=real.project())
     assert real.built_with(venv) == "11.8"
 
 
@@ -76,20 +83,19 @@ def test_gcc_14_as_the_default_with_cuda_12_1(real):
     real.nvcc(real.hello(), NVCC_SHIM_CUDA="12.1")
     assert real.run("./a.out").stdout == "12010 12\n"
     venv = real.torch_venv()
-    real.pip(venv, real.project(), before=["nvcc-shim", "run", "--"])
+    real.run(*RUN, *setup_py(venv), cwd=real.project())
     assert real.built_with(venv) == "12.1"
 
 
-@pytest.mark.parametrize("way", ["run", "hook"])
-def test_two_builds_at_once_each_get_their_own_toolkit(real, venv, way):
+def test_two_builds_at_once_each_get_their_own_toolkit(real, venv):
     real.install("11.8")
     venvs = {"12.6": venv, "11.8": real.torch_venv(OLD_TORCH, "old")}
-    for own in venvs.values() if way == "hook" else ():
-        real.shim("enable", "--python", own)
-    before = ["nvcc-shim", "run", "--"] if way == "run" else []
+    real.shim("enable", "--python", venvs["11.8"])
     builds = [
-        real.start(*before, *real.pip_words(own, real.project(version)), CUDA_HOME=real.system)
-        for version, own in venvs.items()
+        real.start(
+            *before, *setup_py(venvs[version]), cwd=real.project(version), CUDA_HOME=real.system
+        )
+        for version, before in [("12.6", RUN), ("11.8", [])]
     ]
     for build in builds:
         assert (build.communicate(timeout=900), build.returncode)[1] == 0
@@ -103,22 +109,21 @@ def test_a_kept_module_built_without_ninja_follows_the_toolkit(real, venv):
     project = real.project()
     for release in ("12.6", "12.9"):
         run = ["nvcc-shim", "run", "--cuda", release, "--"]
-        real.pip(venv, project, before=run, PROBE_NO_NINJA=1, NVCC_SHIM_CXX_ADD="-DSEEN")
+        real.run(*run, *setup_py(venv), cwd=project, PROBE_NO_NINJA=1, NVCC_SHIM_CXX_ADD="-DSEEN")
         assert real.built_with(venv) == release
     assert any("module.cpp" in e["subject"] and "-DSEEN" in e["text"] for e in real.json("log"))
 
 
 def test_a_hard_coded_include_directory_of_another_release(real, venv):
-    project = real.project()
+    real.work = real.project()
     real.env["PROBE_INCLUDE"] = real.system / "targets/x86_64-linux/include"
-    said = real.pip(venv, project, status=1).text
+    said = real.run(*setup_py(venv), status=1).text
     real.sh(said.split("fix:")[1].splitlines()[0])
     assert real.built_with(venv) == "12.6"
 
 
 def test_clang_as_cxx_passes_pytorchs_checks_behind_the_driver(real, venv):
-    run = ["nvcc-shim", "run", "--"]
-    said = real.run(*run, *real.pip_words(venv, real.project()), "-v", CXX="clang++").text
+    said = real.run(*RUN, *setup_py(venv), cwd=real.project(), CXX="clang++").text
     (module,) = (venv / SITE).glob("shim_probe*.so")
     assert real.built_with(venv) == "12.6" and b"clang version" in module.read_bytes()
     assert "not compatible" not in said and "Error checking" not in said

@@ -1,4 +1,4 @@
-"""Published extensions from their PyPI sdists, unedited. Too slow for CI: `make test-real`."""
+"""Published extensions from their PyPI sdists, unedited. Too slow for CI: `make test-packages`."""
 
 import shutil
 
