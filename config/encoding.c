@@ -1,30 +1,6 @@
 #include "config/encoding.h"
 
-static void append_utf8(Text *text, unsigned point)
-{
-    static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
-    int rest = (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
-    PUSH(*text, (char)(leads[rest] | point >> 6 * rest));
-    while (rest--)
-        PUSH(*text, (char)(0x80 | (point >> 6 * rest & 0x3f)));
-}
-
-/* iconv would load modules at run time, which a static program cannot count on. */
-static const char *from_utf16(const unsigned char *bytes, size_t size, bool big_endian)
-{
-    Text text = {0};
-    unsigned high = 0;
-    for (size_t i = 0; i + 1 < size; i += 2) {
-        unsigned unit = (unsigned)bytes[i + !big_endian] << 8 | bytes[i + big_endian];
-        if (!unit)
-            return NULL;
-        if (unit >> 10 == 0x36)
-            high = unit & 0x3ff;
-        else if (unit != 0xfeff)
-            append_utf8(&text, unit >> 10 == 0x37 ? 0x10000 + (high << 10 | (unit & 0x3ff)) : unit);
-    }
-    return text_string(text);
-}
+#include <iconv.h>
 
 const char *as_utf8(const char *bytes, size_t size)
 {
@@ -36,7 +12,14 @@ const char *as_utf8(const char *bytes, size_t size)
     bool is_bare = size >= 4 && ((!bytes[0] && !bytes[2]) || (!bytes[1] && !bytes[3]));
     if (size % 2 || (!big_mark && !little_mark && !is_bare))
         return NULL;
-    return from_utf16((const unsigned char *)bytes, size, big_mark || !bytes[0]);
+    /* glibc has UCS-2 built in; for UTF-16 it would load a module, which a static program cannot.
+     */
+    iconv_t decoder = iconv_open("UTF-8//IGNORE", big_mark || !bytes[0] ? "UCS-2BE" : "UCS-2LE");
+    size_t room = 2 * size;
+    char *text = allocate(room + 1), *end = text, *rest = (char *)bytes;
+    iconv(decoder, &rest, &size, &end, &room);
+    iconv_close(decoder);
+    return strchr(text, 0) == end ? replace_all(text, "\ufeff", "") : NULL;
 }
 
 static const char *replace_each(const char *text, const char *marks, const char *plain)

@@ -29,27 +29,35 @@ bool command_is_probe(const Command *command)
     return command_is_query(command) || command_has(command, OPTION_TRACE);
 }
 
+Strings command_values(const Command *command, OptionKind kind)
+{
+    Strings values = {0};
+    EACH_ARGUMENT (argument, command)
+        if (argument->flag.option->kind == kind && argument->flag.value)
+            PUSH(values, argument->flag.value);
+    return values;
+}
+
+const char *command_input(const Command *command, const char *patterns)
+{
+    return FIRST(input, command_values(command, OPTION_INPUT),
+                 matches_any(*input, patterns) ? *input : NULL);
+}
+
 const char *command_cuda_source(const Command *command)
 {
     const Argument *language = command_last(command, OPTION_LANGUAGE);
-    EACH_ARGUMENT (argument, command)
-        if (argument->flag.option->kind == OPTION_INPUT &&
-            (language ? same(language->flag.value, "cu") : ends_with(argument->flag.word, ".cu")))
-            return argument->flag.word;
-    return NULL;
+    return command_input(command, !language ? "*.cu" : same(language->flag.value, "cu") ? "*" : "");
 }
 
 Strings command_include_folders(const Command *command)
 {
     Strings folders = {0};
-    EACH_ARGUMENT (argument, command) {
-        const char *value = argument->flag.value;
-        if (argument->flag.option->kind != OPTION_INCLUDE_PATH || !value)
-            continue;
-        PUSH(folders, value);
+    EACH (value, command_values(command, OPTION_INCLUDE_PATH)) {
+        PUSH(folders, *value);
         /* It may also be a list, or stand in quotes. */
-        if (command->driver == DRIVER_NVCC && strpbrk(value, ",\""))
-            strings_extend(&folders, split(value, ",\""));
+        if (command->driver == DRIVER_NVCC && strpbrk(*value, ",\""))
+            strings_extend(&folders, split(*value, ",\""));
     }
     return folders;
 }

@@ -72,6 +72,10 @@ bool command_has(const Command *command, OptionKind kind);
 bool command_is_probe(const Command *command);
 /* True when the compiler only prints an answer. */
 bool command_is_query(const Command *command);
+/* The value of each that has one; an input is its own value. */
+Strings command_values(const Command *command, OptionKind kind);
+/* The first input that matches one of the globs, or NULL. */
+const char *command_input(const Command *command, const char *patterns);
 /* The first CUDA source file, or NULL. */
 const char *command_cuda_source(const Command *command);
 /* The directories of -I and -isystem. */

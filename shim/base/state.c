@@ -67,11 +67,7 @@ Problem *state_problem(const char *what)
 /* Each field ends with a NUL, and the last field is a digest of the others. */
 Strings cache_decode(const char *bytes, size_t size)
 {
-    Strings fields = {0};
-    if (!size || bytes[size - 1])
-        return fields;
-    for (const char *field = bytes; field < bytes + size; field += strlen(field) + 1)
-        PUSH(fields, field);
+    Strings fields = size && !bytes[size - 1] ? split_at_nuls(bytes, size) : (Strings){0};
     if (!fields.at)
         return fields;
     const char *check = fields.at[--fields.count];

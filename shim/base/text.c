@@ -41,6 +41,14 @@ Strings split(const char *text, const char *separators)
     return pieces;
 }
 
+Strings split_at_nuls(const char *bytes, size_t size)
+{
+    Strings pieces = {0};
+    for (size_t at = 0; at < size; at += strlen(bytes + at) + 1)
+        PUSH(pieces, bytes + at);
+    return pieces;
+}
+
 const char *join(Strings list, const char *separator)
 {
     Text text = {0};

@@ -19,6 +19,8 @@ void strings_add_once(Strings *list, const char *item);
 bool strings_have(Strings list, const char *item);
 /* Leaves out empty pieces. NULL gives an empty list. */
 Strings split(const char *text, const char *separators);
+/* Those that lie one after another, each ended by a NUL. */
+Strings split_at_nuls(const char *bytes, size_t size);
 const char *join(Strings list, const char *separator);
 
 void text_add(Text *text, const char *bytes, size_t size);

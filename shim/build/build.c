@@ -18,14 +18,11 @@ static Strings own_words; /* of `run`, whose state directory may not be writable
 /* pip and build run _in_process.py; uv, and pip for a legacy setup.py, pass a script with -c. */
 bool process_is_setup(const Process *process)
 {
-    Strings arguments = process->is_python ? process_arguments(process) : (Strings){0};
-    EACH (argument, arguments) {
-        bool is_script = argument != arguments.at && same(argument[-1], "-c");
-        if (is_script ? strstr(*argument, "setup.py") || strstr(*argument, "backend.")
-                      : matches_any(path_name(*argument), "setup*.py _in_process.py"))
-            return true;
-    }
-    return false;
+    Strings words = process->is_python ? process_arguments(process) : (Strings){0};
+    return FIND(word, words,
+                word != words.at && same(word[-1], "-c")
+                    ? matches_any(*word, "*setup.py* *backend.*")
+                    : matches_any(path_name(*word), "setup*.py _in_process.py"));
 }
 
 static bool is_installer(const Process *process)

@@ -25,8 +25,7 @@ static Strings fields_of(const Record *record, size_t size)
 Record record_of(const char *directory, const char *root, Decision decision)
 {
     Record record = {directory, root, root, .decision = decision};
-    Strings fields = fields_of(&record, sizeof record);
-    EACH (field, fields)
+    EACH (field, fields_of(&record, sizeof record))
         *field = *field ? *field : "";
     return record;
 }
@@ -48,14 +47,10 @@ static Record *read_header(const char *path)
 Records records_load(void)
 {
     Records records = {0};
-    Strings headers =
-        state_path(RECORDS) ? path_expand(state_path(RECORDS), "*.record/" HEADER) : (Strings){0};
-    EACH (header, headers) {
-        Record *record = read_header(*header);
-        if (record)
-            PUSH(records, record);
-    }
-    return records;
+    EACH (header,
+          state_path(RECORDS) ? path_expand(state_path(RECORDS), "*.record/" HEADER) : (Strings){0})
+        PUSH(records, read_header(*header));
+    return FILTER(record, records, *record);
 }
 
 Record *record_stored(const Record *record)
@@ -73,21 +68,14 @@ static bool is_abandoned(const Record *record)
             strtoll(record->started, NULL, 10) < time_now() - year);
 }
 
-/* Most of pip's directories are gone after one build. */
-static void sweep(void)
-{
-    Records records = records_load();
-    EACH (record, records)
-        if (is_abandoned(*record))
-            remove_tree(place_of(*record, ""));
-}
-
 void record_store(const Record *record)
 {
     const char *path = place_of(record, HEADER);
     Text text = cache_encode(fields_of(record, sizeof *record));
-    if (path && !path_exists(path))
-        sweep();
+    /* Most of pip's directories are gone after one build. */
+    EACH (other, path && !path_exists(path) ? records_load() : (Records){0})
+        if (is_abandoned(*other))
+            remove_tree(place_of(*other, ""));
     if (path)
         file_write(path, text.at, text.count, 0600);
 }
@@ -121,20 +109,15 @@ void record_list(const Record *record, Listed kind, const char *path)
         (void)!symlink(CONCAT(stamp, "\n", path), entry);
 }
 
-static const char *stamp_in(const char *text)
-{
-    return slice(text, strcspn(text, "\n"));
-}
-
 /* The file that the entry lists, if that is as it was. */
 static const char *unchanged_file(const char *entry, Listed kind)
 {
-    const char *text = path_link(entry), *path = after_marker(text, "\n");
+    const char *text = path_link(entry), *stamp = before_any(text, "\n"),
+               *path = after_marker(text, "\n");
     if (!path || kind == LISTED_MODULE)
         return path;
-    bool holds = kind == LISTED_WRITING
-                     ? process_life(stamp_in(text)) == LIFE_RUNNING
-                     : path_exists(path) && same(stamp_in(text), file_stamp(path));
+    bool holds = kind == LISTED_WRITING ? process_life(stamp) == LIFE_RUNNING
+                                        : path_exists(path) && same(stamp, file_stamp(path));
     return holds ? path : NULL;
 }
 
@@ -149,8 +132,8 @@ static Strings entries_of(const Record *record, Listed kind)
 
 Strings record_files(const Record *record, Listed kind)
 {
-    Strings entries = entries_of(record, kind), paths = {0};
-    EACH (entry, entries) {
+    Strings paths = {0};
+    EACH (entry, entries_of(record, kind)) {
         const char *path = unchanged_file(*entry, kind);
         if (path)
             PUSH(paths, path);
@@ -176,11 +159,8 @@ bool record_has(const Record *record, Listed kind, const char *path)
 
 Strings record_stamps(const Record *record, Listed kind)
 {
-    Strings entries = entries_of(record, kind), stamps = {0};
-    EACH (entry, entries) {
-        const char *text = path_link(*entry);
-        if (text)
-            PUSH(stamps, stamp_in(text));
-    }
+    Strings stamps = {0};
+    EACH (entry, entries_of(record, kind))
+        EXTEND(stamps, STRINGS(before_any(path_link(*entry), "\n")));
     return stamps;
 }

@@ -22,11 +22,10 @@ static const char *path_of(const char *id)
 /* Each fact is its kind, its text and a NUL. */
 static Strings facts_in(File file, Fact kind)
 {
-    Strings texts = {0};
-    for (size_t at = 0; at < file.size; at += strlen(file.text + at) + 1)
-        if (file.text[at] == (char)kind)
-            PUSH(texts, file.text + at + 1);
-    return texts;
+    Strings facts = FILTER(fact, split_at_nuls(file.text, file.size), **fact == (char)kind);
+    EACH (fact, facts)
+        ++*fact;
+    return facts;
 }
 
 Strings running_facts(const char *id, Fact kind)
@@ -38,15 +37,14 @@ Strings running_facts(const char *id, Fact kind)
 
 const char *running_fact(const char *id, Fact kind)
 {
-    Strings facts = running_facts(id, kind);
-    return facts.at ? facts.at[0] : NULL;
+    return FIRST(fact, running_facts(id, kind), *fact);
 }
 
 Strings running_builds(void)
 {
     const char *directory = state_path(RUNNING);
-    Strings ids = directory ? folder_names(directory) : (Strings){0}, living = {0};
-    EACH (id, ids) {
+    Strings living = {0};
+    EACH (id, directory ? folder_names(directory) : (Strings){0}) {
         struct stat status;
         Life life = process_life(*id);
         if (life == LIFE_RUNNING || (life == LIFE_UNKNOWN && stat(path_of(*id), &status) == 0 &&
@@ -70,14 +68,10 @@ Strings running_add(const char *id, Fact kind, Strings texts)
         running_builds(); /* which clears away those that have ended */
     }
     Set known = set_of(facts_in(file, kind));
-    Strings fresh = {0};
+    Strings fresh = FILTER(text, texts, !set_has(&known, *text));
     Text added = {0};
-    EACH (text, texts)
-        if (!set_has(&known, *text)) {
-            PUSH(fresh, *text);
-            PUSH(added, (char)kind);
-            text_add(&added, *text, strlen(*text) + 1);
-        }
+    EACH (text, fresh)
+        text_add(&added, format("%c%s", kind, *text), strlen(*text) + 2);
     /* Every compile reads the file, so past this size a notice may come twice. */
     if (file.size < MIB || (kind != FACT_NOTICE && kind != FACT_WAITING))
         write_all(lock, added.at, added.count);
@@ -99,13 +93,9 @@ const char *running_title(const char *id)
 
 const char *running_user_of(const char *directory)
 {
-    Strings ids = running_builds();
-    EACH (id, ids) {
-        Strings programs = running_facts(*id, FACT_TOOLKIT);
-        strings_extend(&programs, running_facts(*id, FACT_COMPILER));
-        EACH (program, programs)
-            if (path_real(*program) && path_within(path_real(*program), directory))
-                return *id;
-    }
-    return NULL;
+    return FIRST(id, running_builds(),
+                 FIND(program, running_facts(*id, FACT_PROGRAM),
+                      path_real(*program) && path_within(path_real(*program), directory))
+                     ? *id
+                     : NULL);
 }

@@ -10,12 +10,11 @@ typedef enum {
     FACT_LINE = 'l',    /* a digest of that command and of where it was typed */
     FACT_STREAM = 's',  /* the identity of run's stderr */
     FACT_HOST = 'h',    /* the host compilers that `run` decided on */
-    FACT_TOOLKIT = 't', /* a real nvcc that it uses; the first is the build's own */
-    FACT_COMPILER = 'c',
-    FACT_CCACHE = 'a', /* that this process was, before it became the shim */
-    FACT_DOOR = 'd',   /* a front door that must not move */
-    FACT_NOTICE = 'n', /* that the build has been given */
-    FACT_WAITING = 'p' /* a notice that `run` is to print */
+    FACT_PROGRAM = 't', /* a real nvcc or host compiler that it uses */
+    FACT_CCACHE = 'a',  /* that this process was, before it became the shim */
+    FACT_DOOR = 'd',    /* a front door that must not move */
+    FACT_NOTICE = 'n',  /* that the build has been given */
+    FACT_WAITING = 'p'  /* a notice that `run` is to print */
 } Fact;
 
 /* `id` is a process_id. With NULL, nothing is stored and nothing is found. */

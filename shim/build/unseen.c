@@ -43,14 +43,13 @@ Time file_time(const char *path)
 
 const char *stem_of(const char *path)
 {
-    return slice(path_name(path), strcspn(path_name(path), "."));
+    return before_any(path_name(path), ".");
 }
 
 Set source_stems(const char *root)
 {
     Set stems = {0};
-    Strings files = files_under(root);
-    EACH (file, files)
+    EACH (file, files_under(root))
         if (matches_any(*file, "*.cu *.cpp *.cc *.cxx"))
             set_add(&stems, stem_of(*file));
     return stems;
@@ -65,12 +64,9 @@ static bool mentions_cuda_or_torch(const char *object)
 
 Strings unseen_suspects(const Record *record)
 {
-    Strings files = record_files(record, LISTED_UNSEEN), suspects = {0};
+    Strings files = record_files(record, LISTED_UNSEEN);
     Set stems = files.count ? source_stems(record->root) : (Set){0};
-    EACH (file, files)
-        if (set_has(&stems, stem_of(*file)) || mentions_cuda_or_torch(*file))
-            PUSH(suspects, *file);
-    return suspects;
+    return FILTER(file, files, set_has(&stems, stem_of(*file)) || mentions_cuda_or_torch(*file));
 }
 
 bool is_module_path(const char *root, const char *path)
@@ -98,8 +94,7 @@ static bool is_object(const char *path)
 /* A line holds a command's start and end in milliseconds, a time within it, and its output. */
 static void read_ninja_log(const char *log, Set *outputs)
 {
-    Strings lines = split(file_text(log, LARGEST_FILE), "\n");
-    EACH (line, lines) {
+    EACH (line, split(file_text(log, LARGEST_FILE), "\n")) {
         Strings fields = split(*line, "\t");
         if (fields.count < 4)
             continue;
@@ -114,17 +109,12 @@ static void read_ninja_log(const char *log, Set *outputs)
 static Survey survey_of(const char *top, Time since)
 {
     Survey survey = {walk(top, since)};
-    Records records = records_load();
-    EACH (each, records) {
-        for (Listed kind = 0; path_within((*each)->directory, top) && kind < LISTED_UNSEEN;
-             kind++) {
-            Strings stamps = kind == LISTED_OBJECT ? record_stamps(*each, kind) : (Strings){0};
-            Strings paths = record_files(*each, kind);
-            EACH (stamp, stamps)
-                set_add(&survey.written, *stamp);
-            EACH (path, paths)
+    EACH (record, FILTER(each, records_load(), path_within((*each)->directory, top))) {
+        EACH (stamp, record_stamps(*record, LISTED_OBJECT))
+            set_add(&survey.written, *stamp);
+        for (Listed kind = 0; kind < LISTED_UNSEEN; kind++)
+            EACH (path, record_files(*record, kind))
                 set_add(&survey.listed, *path);
-        }
     }
     EACH (file, survey.files)
         if (same(path_name(*file), ".ninja_log"))
@@ -150,8 +140,7 @@ static void list_new_files(const Record *record, const Survey *survey, Time unti
 static void list_modules(const Record *record)
 {
     Strings names = record_files(record, LISTED_MODULE);
-    Strings files = names.count ? files_under(path_join(record->root, "build")) : (Strings){0};
-    EACH (file, files)
+    EACH (file, names.count ? files_under(path_join(record->root, "build")) : (Strings){0})
         EACH (name, names)
             if (is_module_path(record->root, *file) &&
                 after_prefix(path_name(*file), CONCAT(*name, ".")) &&

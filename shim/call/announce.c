@@ -13,22 +13,9 @@
 
 static const char *subject_of(const Command *command)
 {
-    const char *source = command_cuda_source(command);
-    EACH_ARGUMENT (argument, command)
-        if (!source && argument->flag.option->kind == OPTION_INPUT &&
-            matches_any(argument->flag.word, CXX_SOURCES))
-            source = argument->flag.word;
+    const char *source = command_input(command, "*.cu " CXX_SOURCES);
+    source = source ? source : command_cuda_source(command);
     return path_absolute(source ? source : ".");
-}
-
-static bool append_to(const char *path, int flags, Strings texts)
-{
-    const char *text = join(texts, "");
-    int file = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | flags, 0666);
-    bool is_written = file >= 0 && write_all(file, text, strlen(text));
-    if (file >= 0)
-        close(file);
-    return is_written;
 }
 
 /*
@@ -48,12 +35,6 @@ static const char *text_of(const Note *entry)
                           : CONCAT(MESSAGE_PREFIX, printable(entry->text), "\n");
 }
 
-/* pip and uv hide this stderr unless the build fails. */
-static bool is_hidden(void)
-{
-    return build_of_call()->installer && !isatty(STDERR_FILENO);
-}
-
 /* Returns the notices that the build had not had. */
 static Strings deliver(Strings notices, const Settings *settings, bool may_print)
 {
@@ -61,13 +42,15 @@ static Strings deliver(Strings notices, const Settings *settings, bool may_print
         return notices;
     if (build_defers_notices())
         return build_new_notices(notices);
-    bool to_terminal = is_hidden() && append_to("/dev/tty", 0, (Strings){0});
-    if (!may_print && !to_terminal)
+    /* pip and uv hide this stderr unless the build fails. */
+    bool is_hidden = build_of_call()->installer && !isatty(STDERR_FILENO);
+    int terminal = is_hidden ? open("/dev/tty", O_WRONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+    if (!may_print && terminal < 0)
         return notices;
     Strings fresh = build_new_notices(notices);
-    if (to_terminal)
-        append_to("/dev/tty", 0, fresh);
     const char *text = join(fresh, "");
+    write_all(terminal, text, strlen(text));
+    close(terminal);
     if (may_print && (shown_level(settings) < DECISION || !settings_are(settings, KEY_LOG, "none")))
         write_all(STDERR_FILENO, text, strlen(text));
     return fresh;
@@ -79,8 +62,7 @@ static void tell(const Settings *settings, bool may_print, const char *subject,
 {
     int level = shown_level(settings);
     Strings notices = {0}, verbose = {0}, journal = STRINGS(headline);
-    Notes notes = notes_take();
-    EACH (entry, notes) {
+    EACH (entry, notes_take()) {
         if (level >= DECISION && (int)entry->level <= level)
             PUSH(verbose, text_of(entry));
         if (entry->level == NOTICE)

@@ -26,13 +26,11 @@ static bool is_related(const Record *record, const char *directory)
 /* Leaves out what this call is about to replace. */
 static Strings other_files(const Call *call, Strings files)
 {
-    Set own = set_of(call->outputs.paths), others = {0};
+    Set own = set_of(call->outputs.paths);
     /* sccache does not tell the shim its output. */
     const char *source = own.items.count ? NULL : command_cuda_source(call->command);
-    EACH (file, files)
-        if (!set_has(&own, *file) && !(source && same(stem_of(source), stem_of(*file))))
-            set_add(&others, *file);
-    return others.items;
+    return FILTER(file, set_of(files).items,
+                  !set_has(&own, *file) && !(source && same(stem_of(source), stem_of(*file))));
 }
 
 /* Left to itself, a build whose own calls disagree would do so again. */
@@ -63,14 +61,12 @@ static Problem *check_inputs(const Call *call, Records records, const char *dire
 {
     Strings inputs = linked_files(call->command), old = {0};
     const Record *cause = NULL;
-    for (size_t i = 0; inputs.count && i < records.count; i++) {
-        const Record *record = records.at[i];
-        Strings listed = {0};
-        EACH (input, inputs)
-            if (path_within(*input, record->directory) &&
-                (record_has(record, LISTED_OBJECT, *input) ||
-                 record_has(record, LISTED_OUTDATED, *input)))
-                PUSH(listed, *input);
+    EACH (each, records) {
+        const Record *record = *each;
+        Strings listed = FILTER(input, inputs,
+                                path_within(*input, record->directory) &&
+                                    (record_has(record, LISTED_OBJECT, *input) ||
+                                     record_has(record, LISTED_OUTDATED, *input)));
         Changed least = is_related(record, directory) ? CHANGED_SETTINGS : CHANGED_TORCH;
         if (listed.count && decision_change(&call->context, record) >= least) {
             strings_extend(&old, listed);
@@ -95,16 +91,11 @@ static Problem *check_unseen(const Call *call, Records outdated, const char *dir
 {
     const Record *cause = NULL;
     Strings files = {0};
-    bool is_rebuilt_in_place = false;
-    EACH (record, outdated) {
-        is_rebuilt_in_place |= same((*record)->directory, directory);
-        if (reaches_unseen(&call->context, *record)) {
-            cause = *record;
-            strings_extend(&files, unseen_suspects(cause));
-        }
-    }
-    EACH (file, files)
-        is_rebuilt_in_place |= same(path_parent(*file), directory);
+    EACH (record, outdated)
+        if (reaches_unseen(&call->context, *record))
+            strings_extend(&files, unseen_suspects(cause = *record));
+    bool is_rebuilt_in_place = FIND(record, outdated, same((*record)->directory, directory)) ||
+                               FIND(file, files, same(path_parent(*file), directory));
     files = other_files(call, files);
     if (!is_rebuilt_in_place || !files.count || !cause)
         return NULL;
@@ -125,11 +116,9 @@ static Problem *settle_for_script(const Call *call, Records outdated, bool is_ow
     strings_extend(&files, records_files(outdated, LISTED_OUTDATED));
     files = other_files(call, files);
     bool switches_on_purpose = is_own && call->context.selection.by >= BY_PIN;
-    if (files.count && !build_of_call()->run && !switches_on_purpose)
+    bool may_remove = build_of_call()->run || switches_on_purpose;
+    if (FIND(file, files, !may_remove || unlink(*file) != 0))
         return delete_first(call, outdated.at[0], files, is_own);
-    EACH (file, files)
-        if (unlink(*file) != 0)
-            return delete_first(call, outdated.at[0], files, is_own);
     if (files.count)
         note(NOTICE,
              "removed the old objects in %s: %s; if the build then misses one, start it again",
@@ -154,13 +143,10 @@ static Problem *settle_for_runner(const Call *call, Records outdated, bool is_ow
 Problem *settle_conflicts(const Call *call, Records records, const char *directory)
 {
     const Build *build = build_of_call();
-    Records outdated = {0};
-    bool is_own = false;
-    EACH (record, records)
-        if (is_related(*record, directory) && decision_change(&call->context, *record)) {
-            PUSH(outdated, *record);
-            is_own |= same((*record)->owner, build->id);
-        }
+    Records outdated =
+        FILTER(record, records,
+               is_related(*record, directory) && decision_change(&call->context, *record));
+    bool is_own = FIND(record, outdated, same((*record)->owner, build->id));
     if (!outdated.at)
         return check_inputs(call, records, directory);
 

@@ -28,21 +28,16 @@ static bool rest_follows(const Context *context)
  */
 static bool is_another_build(const Call *call, CudaFolders folders)
 {
-    const Torch *torch = call->context.torch;
-    if (call->command->driver == DRIVER_NVCC || (torch && torch->role == TORCH_INCLUDED))
-        return false;
-    EACH (folder, folders)
-        if (path_within(folder->path, call->context.view))
-            return false;
+    const Context *context = &call->context;
     const Build *build = build_of_call();
-    if (context_torch_builds(&call->context) && build_is_starting())
+    if (call->command->driver == DRIVER_NVCC ||
+        (context->torch && context->torch->role == TORCH_INCLUDED) ||
+        FIND(folder, folders, path_within(folder->path, context->view)) ||
+        (context_torch_builds(context) && build_is_starting()))
         return false;
-    Records records = build->is_loose ? (Records){0} : records_load();
-    EACH (record, records)
-        if (same((*record)->root, build->root) && *(*record)->decision.release &&
-            !*(*record)->is_of_run)
-            return false;
-    return true;
+    return build->is_loose || !FIND(record, records_load(),
+                                    same((*record)->root, build->root) &&
+                                        *(*record)->decision.release && !*(*record)->is_of_run);
 }
 
 static Problem *mixed(const Context *context, const CudaFolder *folder)
@@ -92,18 +87,18 @@ static Problem *pin_run_time_paths(Call *call)
         bool reaches_linker =
             option->kind == OPTION_HOST_FLAGS || option->kind == OPTION_UNKNOWN ||
             (option->long_name && after_prefix(option->long_name, "linker-option"));
-        Strings items = split(reaches_linker ? before : NULL, " ,=:\""), words = {0};
-        flag_append_words(argument->flag, &words);
-        const char *door = NULL;
-        EACH (item, items)
-            if (**item == '/' && same(path_name(path_absolute(*item)), "lib64") &&
-                is_door(path_parent(path_absolute(*item))))
-                door = *item;
+        const char *door = FIRST(item, split(reaches_linker ? before : NULL, " ,=:\""),
+                                 matches_any(*item, "/*/lib64 /*/lib64/") &&
+                                         is_door(path_parent(path_absolute(*item)))
+                                     ? *item
+                                     : NULL);
         if (!door)
             continue;
         Problem *problem = context_view(&call->context, &view);
         if (problem)
             return problem;
+        Strings words = {0};
+        flag_append_words(argument->flag, &words);
         EACH (word, words)
             *word = replace_all(*word, door, path_join(view, "lib64"));
         command_replace(call->command, argument, flags_read_for(call->command->driver, words));

@@ -23,8 +23,7 @@ static void pass_the_driver_by(Command *command)
 static int standard_of(const Command *command)
 {
     const Argument *flag = command_last(command, OPTION_STANDARD);
-    const char *number = flag ? after_prefix(flag->flag.value, "c++") : NULL;
-    int standard = number ? take_number(&number) : 0;
+    int standard = number_after(flag ? flag->flag.value : NULL, "c++");
     return standard >= 14 ? standard : 0;
 }
 

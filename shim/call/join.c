@@ -32,10 +32,7 @@ static Problem *on_probe(const Call *call)
 
 static bool names_door(const Context *context)
 {
-    EACH (folder, context->folders)
-        if (folder->is_door)
-            return true;
-    return false;
+    return FIND(folder, context->folders, folder->is_door);
 }
 
 static Record new_record(const Context *context, const char *directory, Decision decision)
@@ -87,12 +84,10 @@ static void note_programs(const Call *call)
 {
     const Build *build = build_of_call();
     const char *id = build->is_loose && !*build->line ? process_own_id() : build->id;
-    const Argument *host = command_last(call->command, OPTION_HOST_COMPILER);
     bool is_nvcc = call->command->driver == DRIVER_NVCC;
-    if (is_nvcc)
-        running_add(id, FACT_TOOLKIT, STRINGS(call->context.selection.toolkit->nvcc));
-    if (host || !is_nvcc)
-        running_add(id, FACT_COMPILER, STRINGS(is_nvcc ? host->flag.value : call->compiler));
+    Strings programs = STRINGS(is_nvcc ? call->context.selection.toolkit->nvcc : call->compiler);
+    strings_extend(&programs, command_values(call->command, OPTION_HOST_COMPILER));
+    running_add(id, FACT_PROGRAM, programs);
 }
 
 static bool is_dry_run(const Command *command)
@@ -105,12 +100,10 @@ static bool is_dry_run(const Command *command)
 static bool uses_toolkit(const Call *call)
 {
     const Context *context = &call->context;
-    CudaFolders folders = cuda_folders_named(call->command, context->door);
-    EACH (folder, folders)
-        if (version_fits(context->selection.toolkit->version, folder->version))
-            return true;
     return call->command->driver == DRIVER_NVCC ||
-           (context->torch && context->torch->role == TORCH_INCLUDED);
+           (context->torch && context->torch->role == TORCH_INCLUDED) ||
+           FIND(folder, cuda_folders_named(call->command, context->door),
+                version_fits(context->selection.toolkit->version, folder->version));
 }
 
 static Problem *enter_record(Call *call, const char *directory, bool hides_all)
@@ -118,9 +111,8 @@ static Problem *enter_record(Call *call, const char *directory, bool hides_all)
     const Context *context = &call->context;
     Record fields = new_record(context, directory, decision_of(context, uses_toolkit(call)));
     fields.hides_all = hides_all ? YES : "";
-    EACH_ARGUMENT (argument, call->command)
-        if (argument->flag.option->kind == OPTION_INPUT && call->outputs.are_objects &&
-            path_exists(argument->flag.value) && file_time(argument->flag.value) <= SECOND)
+    EACH (input, command_values(call->command, OPTION_INPUT))
+        if (call->outputs.are_objects && path_exists(*input) && file_time(*input) <= SECOND)
             fields.is_dateless = YES;
     int lock;
     Records records = records_open(&lock);
@@ -170,7 +162,7 @@ void run_join_build(const Context *context, const char *directory, bool is_tree)
     const char *run = build_of_call()->run;
     Record fields = new_record(context, directory, decision_of(context, true));
     running_add(run, FACT_HOST, STRINGS(fields.decision.host));
-    running_add(run, FACT_TOOLKIT, STRINGS(context->selection.toolkit->nvcc));
+    running_add(run, FACT_PROGRAM, STRINGS(context->selection.toolkit->nvcc));
     decision_outdate(context, directory, is_tree);
 
     /* A Makefile's own g++ may be all that this build starts. */
@@ -186,10 +178,8 @@ void run_join_build(const Context *context, const char *directory, bool is_tree)
 void run_leave_build(void)
 {
     int lock;
-    Records records = records_open(&lock), own = {0};
-    EACH (record, records)
-        if (same((*record)->line, build_of_call()->line) && *(*record)->watched_since)
-            PUSH(own, *record);
+    Records own = FILTER(record, records_open(&lock),
+                         same((*record)->line, build_of_call()->line) && *(*record)->watched_since);
     const Time end = time_now();
     unseen_collect(own, end);
     /* A later make may start nothing but g++, so the watch goes on where there are outputs. */

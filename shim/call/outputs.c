@@ -40,9 +40,7 @@ Outputs outputs_of(const Command *command)
     const Argument *given = command_last(command, OPTION_OUTPUT);
     if (given)
         names = STRINGS(given->flag.value);
-    if (command_has(command, OPTION_PREPROCESS))
-        return outputs;
-    EACH (name, names) {
+    EACH (name, command_has(command, OPTION_PREPROCESS) ? (Strings){0} : names) {
         const char *path = given ? *name : path_join(directory, *name);
         if (!is_stream(path) && !same(path, "/dev/null"))
             PUSH(outputs.paths, in_real_directory(path));
@@ -54,10 +52,9 @@ Strings linked_files(const Command *command)
 {
     Strings paths = {0};
     bool links = !command_has(command, OPTION_COMPILE);
-    EACH_ARGUMENT (argument, command)
-        if (links && argument->flag.option->kind == OPTION_INPUT &&
-            !matches_any(argument->flag.value, "*.cu *.c " CXX_SOURCES))
-            PUSH(paths, in_real_directory(argument->flag.value));
+    EACH (input, command_values(command, OPTION_INPUT))
+        if (links && !matches_any(*input, "*.cu *.c " CXX_SOURCES))
+            PUSH(paths, in_real_directory(*input));
     return paths;
 }
 

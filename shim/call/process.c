@@ -79,17 +79,13 @@ Child call_child_to_start(const Call *call, const Command *command)
 const char *call_shell_line(const Call *call, const Command *command)
 {
     Child child = call_child(call, command);
-    Strings unset = {0}, set = {0}, words = {0};
-    EACH (change, child.changes) {
+    Strings words = STRINGS("env");
+    EACH (change, child.changes)
         if (!strchr(*change, '=') && variable(*change))
-            strings_extend(&unset, STRINGS("-u", *change));
-        else if (strchr(*change, '=') && !after_prefix(*change, VISITED_VARIABLE))
-            PUSH(set, *change);
-    }
-    if (unset.count || set.count)
-        PUSH(words, "env");
-    strings_extend(&words, unset);
-    strings_extend(&words, set);
+            strings_extend(&words, STRINGS("-u", *change));
+    EXTEND(words, FILTER(change, child.changes,
+                         strchr(*change, '=') && !after_prefix(*change, VISITED_VARIABLE)));
+    words.count = words.count > 1 ? words.count : 0;
     child.words.at[0] = child.program;
     strings_extend(&words, child.words);
     return shell_line(words);

@@ -11,16 +11,9 @@ static TargetFacts target_facts(const Context *context)
     bool native = settings_are(settings, KEY_ARCH, "native");
     bool local = settings_are(settings, KEY_GPUS, "auto");
     Machine machine = native || local ? machine_detect(facts.toolkit->root) : (Machine){0};
-    if (local) {
-        facts.gpus = machine_archs(&machine);
-        facts.driver_reads = machine.newest_cuda;
-    } else {
-        archs_parse(settings_value(settings, KEY_GPUS), &facts.gpus);
-    }
-    if (native)
-        facts.only = machine_archs(&machine);
-    else
-        archs_parse(settings_value(settings, KEY_ARCH), &facts.only);
+    facts.gpus = local ? machine_archs(&machine) : settings_archs(settings, KEY_GPUS);
+    facts.driver_reads = local ? machine.newest_cuda : (Version){0};
+    facts.only = native ? machine_archs(&machine) : settings_archs(settings, KEY_ARCH);
     if (native && !facts.only.count)
         note(NOTICE, "no GPU was found, so %s changes nothing", settings_cite(settings, KEY_ARCH));
     return facts;
@@ -34,12 +27,8 @@ static bool torch_left_targets_out(const Call *call)
     if (!torch || torch->role != TORCH_INCLUDED || command_has(command, OPTION_GENCODE) ||
         command_has(command, OPTION_ARCH))
         return false;
-    bool is_extension = false, misleads = false;
-    EACH (word, command->original) {
-        is_extension |= after_prefix(*word, "-DTORCH_EXTENSION_NAME=") != NULL;
-        misleads |= strstr(*word, "arch") != NULL;
-    }
-    return is_extension && misleads;
+    return FIND(word, command->original, after_prefix(*word, "-DTORCH_EXTENSION_NAME=")) &&
+           FIND(word, command->original, strstr(*word, "arch"));
 }
 
 static void supply_torchs_targets(Call *call)

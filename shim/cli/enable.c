@@ -39,7 +39,7 @@ static const char *site_packages(const Invocation *invocation)
         stop(problem_fix(problem_new("no-python", "%s does not say where its packages are: %s",
                                      python, outcome_text(&answer)),
                          "name a working Python with --python"));
-    return CONCAT("/", slice(folder, strcspn(folder, "\n")));
+    return CONCAT("/", before_any(folder, "\n"));
 }
 
 static noreturn void cannot_change(const char *site)

@@ -13,8 +13,7 @@
 static Strings notices(void)
 {
     Strings texts = {0};
-    Notes notes = notes_take();
-    EACH (entry, notes)
+    EACH (entry, notes_take())
         if (entry->level == NOTICE)
             PUSH(texts, entry->text);
     return texts;
@@ -50,8 +49,7 @@ static void print_diff(const Call *call)
             puts(coloured(GREEN, CONCAT("+ ", printable(change->after))));
     }
     puts(call->command->changes.count ? "" : "no flag changes");
-    Strings texts = notices();
-    EACH (text, texts)
+    EACH (text, notices())
         printf("notice:  %s\n", printable(*text));
     if (call->may_retry)
         puts("retry:   if it fails in a way that has a cure");

@@ -6,8 +6,7 @@
 
 static void print_rows(bool of_advice)
 {
-    Cures cures = cures_read();
-    EACH (cure, cures)
+    EACH (cure, cures_read())
         if (is_advice(cure) == of_advice)
             printf("\n%s\n  message: %s\n  cause:   %s\n  fix:     %s\n", cure->name, cure->message,
                    cure->cause, cure->fix);

@@ -135,9 +135,8 @@ int command_env(const Invocation *invocation)
         return 0;
     note(NOTICE, "%s", environment_text(&context, &environment));
     announce_notes(&context.settings, true);
-    Strings changes = variables_changed();
-    EACH (entry, changes) {
-        const char *name = slice(*entry, strcspn(*entry, "=")), *value = after_marker(*entry, "=");
+    EACH (entry, variables_changed()) {
+        const char *name = before_any(*entry, "="), *value = after_marker(*entry, "=");
         if (!value)
             printf(for_fish ? "set -e %s; true;\n" : "unset %s;\n", name);
         else if (for_fish)

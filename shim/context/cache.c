@@ -60,9 +60,9 @@ Problem *ccache_move_behind(Strings arguments, const char **ccache)
 
 Strings cache_variables(const char *fingerprint)
 {
-    const char *own = variable(SCCACHE_VARIABLE) ? variable(SCCACHE_VARIABLE) : "";
-    own = slice(own, strstr(own, SCCACHE_MARK) ? (size_t)(strstr(own, SCCACHE_MARK) - own)
-                                               : strlen(own));
+    const char *own =
+        CONCAT(variable(SCCACHE_VARIABLE) ? variable(SCCACHE_VARIABLE) : "", SCCACHE_MARK);
+    own = slice(own, (size_t)(strstr(own, SCCACHE_MARK) - own));
     return STRINGS("CCACHE_DEPEND", "CCACHE_NODEPEND=1",
                    format(SCCACHE_VARIABLE "=%s" SCCACHE_MARK "%s", own, fingerprint));
 }

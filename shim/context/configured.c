@@ -32,13 +32,9 @@ static Version release_in(const char *folder)
 /* Both tools put their objects into directories with names of their own. */
 static bool names_their_objects(const Command *command)
 {
-    EACH_ARGUMENT (argument, command) {
-        OptionKind kind = argument->flag.option->kind;
-        if ((kind == OPTION_INPUT || kind == OPTION_OUTPUT) && argument->flag.value &&
-            matches_any(argument->flag.value, "*CMakeFiles/* *.p/*"))
-            return true;
-    }
-    return false;
+    const char *patterns = "*CMakeFiles/* *.p/*";
+    return command_input(command, patterns) ||
+           FIND(output, command_values(command, OPTION_OUTPUT), matches_any(*output, patterns));
 }
 
 Configured configured_for(const Command *command)
@@ -62,5 +58,5 @@ const char *configured_nvcc(const char *folder)
     const char *entry = after_marker(cache, "\nCMAKE_CUDA_COMPILER:");
     const char *value =
         after_marker(entry ? entry : after_marker(cache, "\nCUDA_NVCC_EXECUTABLE:"), "=");
-    return value && *value == '/' ? slice(value, strcspn(value, "\r\n")) : NULL;
+    return value && *value == '/' ? before_any(value, "\r\n") : NULL;
 }

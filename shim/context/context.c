@@ -17,13 +17,8 @@
 
 const char *context_root_on_path(void)
 {
-    Strings folders = path_folders();
-    EACH (folder, folders) {
-        const char *program = find_program(path_join(*folder, "nvcc"));
-        if (program && !is_compiler_cache(program))
-            return program_kind(program) == PROGRAM_SHIM ? path_prefix(program) : NULL;
-    }
-    return NULL;
+    const char *program = find_past_caches("nvcc");
+    return program && program_kind(program) == PROGRAM_SHIM ? path_prefix(program) : NULL;
 }
 
 bool context_is_disabled(const Context *context)
@@ -84,8 +79,7 @@ bool context_download(const Context *context, Version release, int gcc)
 static bool is_of_this_project(const Record *record)
 {
     struct stat status;
-    Strings plans = split("GNUmakefile makefile Makefile build.ninja", " ");
-    EACH (plan, plans)
+    EACH (plan, split("GNUmakefile makefile Makefile build.ninja", " "))
         if (stat(path_join(record->root, *plan), &status) == 0 &&
             time_of(status.st_ctim) <= strtoll(record->started, NULL, 10))
             return true;
@@ -100,8 +94,7 @@ static Torch *torch_of_record(Request request)
     const char *root =
         request.command && (build->runner || *build->line) ? build->root : request.directory;
     const Record *latest = NULL;
-    Records records = root ? records_load() : (Records){0};
-    EACH (record, records)
+    EACH (record, root ? records_load() : (Records){0})
         if (same((*record)->root, root) && *(*record)->decision.torch &&
             (!latest || strverscmp((*record)->started, latest->started) > 0))
             latest = *record;

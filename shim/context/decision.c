@@ -18,8 +18,8 @@ const char *settings_digest(const Settings *settings, Driver driver)
             PUSH(parts, settings_value(settings, key));
     SettingList lists[] = {settings->add, settings->remove, settings->cxx_add,
                            settings->cxx_remove};
-    for (size_t i = 0; i < LENGTH(lists); i++)
-        EACH (setting, lists[i])
+    EACH (list, ROWS(lists))
+        EACH (setting, *list)
             if (driver == DRIVER_NVCC || setting->key->driver == driver)
                 strings_extend(&parts, STRINGS(setting->key->name, digest(setting->words)));
     if (driver == DRIVER_NVCC && settings_are(settings, KEY_ARCH, "native")) {
@@ -140,25 +140,23 @@ static bool is_for_another_torch(const Context *context, const Record *record)
 void decision_outdate(const Context *context, const char *directory, bool below)
 {
     int lock;
-    const char *line = context->starts_build ? build_of_call()->line : "";
-    Records records = records_open(&lock), outdated = {0}, of_script = {0};
-    EACH (each, records) {
+    const char *line =
+        context->starts_build && *build_of_call()->line ? build_of_call()->line : NULL;
+    Records outdated = {0};
+    EACH (each, records_open(&lock)) {
         Record *record = *each;
-        bool is_same_line = *line && same(record->line, line);
         bool is_here = same(record->root, directory) || same(record->origin, directory) ||
                        (below && path_within(record->directory, directory));
-        if (!(is_same_line || is_here) || is_for_another_torch(context, record) ||
-            !decision_change(context, record))
-            continue;
-        PUSH(outdated, record);
-        if (is_same_line && !*record->is_tree)
-            PUSH(of_script, record);
+        if ((is_here || same(record->line, line)) && !is_for_another_torch(context, record) &&
+            decision_change(context, record))
+            PUSH(outdated, record);
     }
     if (outdated.at)
         outdated_mark(outdated, time_now(), decision_cause(context, outdated.at[0]));
     /* A script may ask only whether an object exists. */
-    Strings objects = records_files(of_script, LISTED_OUTDATED);
-    EACH (object, objects)
+    Records of_script =
+        FILTER(record, outdated, same((*record)->line, line) && !*(*record)->is_tree);
+    EACH (object, records_files(of_script, LISTED_OUTDATED))
         unlink(*object);
     close(lock);
 }

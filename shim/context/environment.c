@@ -20,12 +20,9 @@ const char *environment_toolkit_in(const char *name, const char *value)
 {
     if (matches_any(name, ROOT_VARIABLES " " OTHER_ROOT_VARIABLES))
         return value;
-    Strings words =
-        matches_any(name, "CUDACXX " OTHER_NVCC_VARIABLES) ? words_of(value) : (Strings){0};
-    EACH (word, words)
-        if (same(path_name(*word), "nvcc"))
-            return *word;
-    return NULL;
+    if (!matches_any(name, "CUDACXX " OTHER_NVCC_VARIABLES))
+        return NULL;
+    return FIRST(word, words_of(value), same(path_name(*word), "nvcc") ? *word : NULL);
 }
 
 const char *environment_repoint(const Context *context, Environment *environment, const char *name,
@@ -72,11 +69,8 @@ static bool is_in_view(const char *folder)
 static void lead_with(const char *name, const char *folder)
 {
     Strings entries = STRINGS(folder);
-    Strings old =
-        variable(name) || same(name, "PATH") ? search_folders(variable(name)) : (Strings){0};
-    EACH (entry, old)
-        if (!is_in_view(*entry))
-            PUSH(entries, *entry);
+    if (variable(name) || same(name, "PATH"))
+        EXTEND(entries, FILTER(entry, search_folders(variable(name)), !is_in_view(*entry)));
     variable_set(name, join(entries, ":"));
 }
 
@@ -84,19 +78,14 @@ static void lead_with(const char *name, const char *folder)
 static void drop_other_toolkits(const Context *context, Environment *environment, const char *name,
                                 bool is_library)
 {
-    Strings kept = {0}, entries = variable(name) ? search_folders(variable(name)) : (Strings){0};
-    size_t dropped = 0;
-    EACH (entry, entries) {
-        CudaFolder folder = cuda_folder_at(*entry, is_library);
-        bool is_foreign =
-            folder.root && !version_fits(context->selection.toolkit->version, folder.version);
-        dropped += is_foreign;
-        if (!is_foreign)
-            PUSH(kept, *entry);
-    }
-    if (dropped)
+    Strings entries = variable(name) ? search_folders(variable(name)) : (Strings){0};
+    CudaFolder folder;
+    Strings kept = FILTER(entry, entries,
+                          !(folder = cuda_folder_at(*entry, is_library)).root ||
+                              version_fits(context->selection.toolkit->version, folder.version));
+    if (kept.count < entries.count)
         variable_set(name, kept.count ? join(kept, ":") : NULL);
-    if (dropped && !is_library)
+    if (kept.count < entries.count && !is_library)
         PUSH(environment->overridden, name);
 }
 
@@ -112,10 +101,8 @@ static Problem *settle_targets(const Context *context)
     if (!typed && !has_gpu)
         list = arch_list_supply(&context->settings, context->torch, toolkit);
     /* CMake takes this where a project names no architectures, or asks for `native`. */
-    Archs gpus = {0};
     Strings numbers = {0};
-    archs_parse(settings_value(&context->settings, KEY_GPUS), &gpus);
-    EACH (gpu, gpus)
+    EACH (gpu, settings_archs(&context->settings, KEY_GPUS))
         PUSH(numbers, arch_name("", *gpu));
     if (!has_gpu && numbers.count &&
         (!variable("CUDAARCHS") || same(variable("CUDAARCHS"), "native")))
@@ -141,8 +128,7 @@ Problem *environment_apply(const Context *context, Environment *environment)
                                        "%s cannot stand in PATH, because it holds a colon", view),
                            "export NVCC_SHIM_HOME=/a/directory/without/one");
     point_variables(context, environment);
-    Strings names = split("CPATH CPLUS_INCLUDE_PATH C_INCLUDE_PATH LIBRARY_PATH", " ");
-    EACH (name, names)
+    EACH (name, split("CPATH CPLUS_INCLUDE_PATH C_INCLUDE_PATH LIBRARY_PATH", " "))
         drop_other_toolkits(context, environment, *name, same(*name, "LIBRARY_PATH"));
     lead_with("PATH", path_join(view, "bin"));
     /* Newer CMake looks for libcudart in the system's directories before the toolkit's. */

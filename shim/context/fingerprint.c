@@ -5,11 +5,6 @@
 #include "shim/host/policy.h"
 #include "shim/system/gpu.h"
 
-static const char *identity(const Compiler *compiler)
-{
-    return compiler ? compiler_title(compiler) : "";
-}
-
 /* The cures and their headers change with the program, whose copies keep its size and time. */
 static const char *own_identity(void)
 {
@@ -26,18 +21,16 @@ const char *fingerprint(const Context *context)
     const Toolkit *toolkit = context->selection.toolkit;
     Strings parts = STRINGS(own_identity(), toolkit->stamp, settings_digest(settings, DRIVER_NVCC),
                             settings_value(settings, KEY_CURES));
-    const char *names[] = {source_variables[FROM_PREPEND], source_variables[FROM_APPEND],
-                           "NVCC_CCBIN", "TORCH_CUDA_ARCH_LIST"};
-    for (size_t i = 0; i < LENGTH(names); i++)
-        PUSH(parts, variable(names[i]) ? variable(names[i]) : "");
+    EACH (name, split("NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS NVCC_CCBIN TORCH_CUDA_ARCH_LIST", " "))
+        PUSH(parts, variable(*name) ? variable(*name) : "");
 
     Machine machine = machine_detect(toolkit->root);
-    Strings installed = compiler_drivers(toolkit);
-    strings_extend(&parts, STRINGS(archs_text(machine_archs(&machine), " "),
-                                   version_text(machine.newest_cuda),
-                                   identity(compiler_default(toolkit, true))));
+    const Compiler *usual = compiler_default(toolkit, true);
+    strings_extend(&parts,
+                   STRINGS(archs_text(machine_archs(&machine), " "),
+                           version_text(machine.newest_cuda), usual ? compiler_title(usual) : ""));
     /* Which of them stands in depends on the command, so each counts. */
-    EACH (program, installed)
+    EACH (program, compiler_drivers(toolkit))
         strings_extend(&parts, STRINGS(*program, file_stamp(*program)));
     return digest(parts);
 }

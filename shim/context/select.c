@@ -201,8 +201,9 @@ static Problem *by_preference(const SelectionInput *input, Selection *selection)
         note(DECISION, "%s; nothing shows that this call is for it", problem->what);
     problem = selection->toolkit ? NULL : by_default(input, selection);
     const Build *build = build_of_call();
-    const char *first =
-        input->command && !build->is_loose ? running_fact(build->id, FACT_TOOLKIT) : NULL;
+    Strings used =
+        running_facts(input->command && !build->is_loose ? build->id : NULL, FACT_PROGRAM);
+    const char *first = FIRST(program, used, same(path_name(*program), "nvcc") ? *program : NULL);
     if (!problem && first && selection->toolkit && !same(first, selection->toolkit->nvcc) &&
         !toolkit_open(first)->defect)
         *selection =

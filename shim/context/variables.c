@@ -20,7 +20,7 @@ void variable_set(const char *name, const char *value)
 void variables_put(Strings entries)
 {
     EACH (entry, entries)
-        variable_set(slice(*entry, strcspn(*entry, "=")), after_marker(*entry, "="));
+        variable_set(before_any(*entry, "="), after_marker(*entry, "="));
 }
 
 static const char *value_before_loan(const char *name)
@@ -38,10 +38,8 @@ void variable_lend(const char *name, const char *value)
 
 void variables_restore(const char *spared)
 {
-    Strings entries = strings_from((const char *const *)environ);
-    EACH (entry, entries) {
-        const char *rest = after_prefix(*entry, LOAN),
-                   *name = rest ? slice(rest, strcspn(rest, "=")) : "";
+    EACH (entry, strings_from((const char *const *)environ)) {
+        const char *rest = after_prefix(*entry, LOAN), *name = rest ? before_any(rest, "=") : "";
         if (*name && only_holds(name, LETTERS DIGITS "_") && !same(name, spared)) {
             variable_set(name, value_before_loan(name));
             variable_set(CONCAT(LOAN, name), NULL);

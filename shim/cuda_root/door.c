@@ -95,8 +95,7 @@ static bool is_carried(const char *library)
 /* A program that g++ linked may have a run-time path into the door, and needs its own major. */
 static void carry_libraries(const char *from, const char *to)
 {
-    Strings libraries = path_expand(from, "lib64/lib*.so.*");
-    EACH (library, libraries) {
+    EACH (library, path_expand(from, "lib64/lib*.so.*")) {
         const char *name = path_name(*library), *link = CONCAT(to, "/lib64/", name);
         const char *target = is_carried(*library) ? path_link(*library) : *library;
         if (only_holds(after_marker(name, ".so."), DIGITS) && !path_within(target, to) &&

@@ -22,16 +22,15 @@ void door_hold(const char *door)
 bool door_is_makes_root(const char *door)
 {
     const Build *build = build_of_call();
-    Strings makefiles = build->runner && is_folder(path_join(door, "include"))
-                            ? path_expand(build->root, "*[Mm]akefile")
-                            : (Strings){0};
-    EACH (makefile, makefiles) {
-        const char *text = file_text(*makefile, MIB);
-        if (text && strstr(text, "/include") &&
-            (strstr(text, "which nvcc") || strstr(text, "command -v nvcc") ||
-             same(variable("CUDA_HOME"), door)))
-            return true;
-    }
+    bool is_exported = same(variable("CUDA_HOME"), door);
+    if (build->runner && is_folder(path_join(door, "include")))
+        EACH (makefile, path_expand(build->root, "*[Mm]akefile")) {
+            const char *text = file_text(*makefile, MIB);
+            if (after_marker(text, "/include") &&
+                (is_exported || after_marker(text, "which nvcc") ||
+                 after_marker(text, "command -v nvcc")))
+                return true;
+        }
     return false;
 }
 
@@ -55,21 +54,18 @@ static bool uses_unseen(const Process *process, Strings roots, const char *door)
 
 const char *door_other_user(const char *door)
 {
-    Strings ids = running_builds(), roots = {0};
-    EACH (id, ids) {
-        /* A script that compiled earlier, and now starts this call, has gone on to something else.
-         */
+    Strings roots = {0};
+    /* A script that compiled earlier, and now starts this call, has gone on to something else. */
+    EACH (id, running_builds()) {
         const Process *above = process_above(*id);
         if (strings_have(running_facts(*id, FACT_DOOR), door) &&
             (!above || process_is_runner(above) || process_is_setup(above)))
             return running_title(*id);
     }
-    Records records = records_load();
-    EACH (record, records)
+    EACH (record, records_load())
         if (is_through(*record, door))
             PUSH(roots, (*record)->root);
-    Processes all = process_all();
-    EACH (process, all)
+    EACH (process, process_all())
         if (uses_unseen(process, roots, door) && !process_above(process_id(process)))
             return running_title(process_id(process));
     return NULL;
@@ -78,17 +74,15 @@ const char *door_other_user(const char *door)
 void door_has_moved(const char *door, const char *release)
 {
     int lock;
-    Records records = records_open(&lock), outdated = {0};
-    EACH (record, records)
-        if (is_through(*record, door) && !same((*record)->decision.release, release))
-            PUSH(outdated, *record);
+    Records outdated =
+        FILTER(record, records_open(&lock),
+               is_through(*record, door) && !same((*record)->decision.release, release));
     outdated_mark(outdated, time_now(), format("%s now shows CUDA %s", door, release));
     close(lock);
 
     /* A build that moves the door itself is not disturbed by that. */
     Strings fields = STRINGS(format("%lld", time_now()));
-    Processes ancestors = process_ancestors();
-    EACH (process, ancestors)
+    EACH (process, process_ancestors())
         PUSH(fields, process_id(process));
     link_write(path_join(door, "moved"), join(fields, ","));
     /* Now any process that starts can be told to be younger than the move. */

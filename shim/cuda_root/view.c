@@ -56,11 +56,8 @@ static bool add_entry(const char *folder, const char *target)
 
 static bool link_all(const char *folder, Strings targets)
 {
-    bool linked = make_folders(folder);
-    EACH (target, targets)
-        if (linked && path_exists(*target))
-            linked = add_entry(folder, *target);
-    return linked;
+    return make_folders(folder) &&
+           !FIND(target, targets, path_exists(*target) && !add_entry(folder, *target));
 }
 
 /* PyPI's wheels have libcudart.so.13, but not the libcudart.so that -lcudart looks for. */
@@ -141,8 +138,7 @@ static Strings all_views(void)
  */
 static void tend_views(void)
 {
-    Strings views = all_views();
-    EACH (view, views) {
+    EACH (view, all_views()) {
         const char *lender = view_lender(*view);
         if (lender && matches_any(lender, "*/pip-build-env-* */builds-v[0-9]*") &&
             !path_exists(lender))
@@ -190,27 +186,23 @@ Version view_release(const char *view)
 
 const char *view_missing_part(const char *view)
 {
-    Strings needed = split(PYTORCH_NEEDS, " ");
-    EACH (header, needed)
-        if (!path_exists(CONCAT(view, "/include/", *header)))
-            return *header;
-    return path_exists(path_join(view, "lib64/libcudart.so")) ? NULL : "libcudart.so";
+    const char **header =
+        FIND(name, split(PYTORCH_NEEDS, " "), !path_exists(CONCAT(view, "/include/", *name)));
+    return header                                               ? *header
+           : path_exists(path_join(view, "lib64/libcudart.so")) ? NULL
+                                                                : "libcudart.so";
 }
 
 void view_touch(const char *view)
 {
-    Strings headers = path_expand(view, "include/*.h");
-    EACH (header, headers)
+    EACH (header, path_expand(view, "include/*.h"))
         if (!path_link(*header))
             utimes(*header, NULL);
 }
 
 void views_remove_under(const char *folder)
 {
-    Strings views = all_views();
-    EACH (view, views) {
-        const char *nvcc = view_nvcc(*view);
-        if (nvcc && path_within(nvcc, folder))
+    EACH (view, all_views())
+        if (view_nvcc(*view) && path_within(view_nvcc(*view), folder))
             remove_tree(*view);
-    }
 }

@@ -3,40 +3,21 @@
 #include "shim/base/file.h"
 #include "shim/base/path.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
-enum { MOST_ANCESTORS = 64, START_TIME_FIELD = 19 };
+enum { MOST_ANCESTORS = 64, START_TIME_FIELD = 19, LARGEST_FILE = 64 * MIB };
 
 static const char *proc_path(pid_t pid, const char *name)
 {
     return format("/proc/%d/%s", pid, name);
 }
 
-/* These files state no size, and some give one page a read. */
-static Text read_whole(pid_t pid, const char *name)
-{
-    Text text = {0};
-    int descriptor = open(proc_path(pid, name), O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return text;
-    for (ssize_t got = 1; got > 0; text.count += got > 0 ? (size_t)got : 0) {
-        RESERVE(text, 4 * (size_t)KIB);
-        got = read(descriptor, text.at + text.count, text.capacity - text.count - 1);
-    }
-    close(descriptor);
-    return text;
-}
-
 static Strings read_list(pid_t pid, const char *name)
 {
-    Strings list = {0};
-    Text text = read_whole(pid, name);
-    for (size_t i = 0; i < text.count; i += strlen(text.at + i) + 1)
-        PUSH(list, text.at + i);
-    return list;
+    File file = file_head(proc_path(pid, name), LARGEST_FILE);
+    return split_at_nuls(file.text, file.size);
 }
 
 /* Returns the parent's pid, or -1 when the process is gone. */
@@ -136,8 +117,7 @@ Time process_start_time(const Process *process)
 Processes process_all(void)
 {
     Processes all = {0};
-    Strings names = folder_names("/proc");
-    EACH (name, names) {
+    EACH (name, folder_names("/proc")) {
         Process process;
         pid_t pid = take_number(name);
         if (pid > 0 && pid != getpid() && read_status(pid, &process) >= 0)
@@ -149,12 +129,11 @@ Processes process_all(void)
 /* sccache compiles in a server. The build stands above the client that waits in this directory. */
 static pid_t above_client_of(const Process *server)
 {
-    Processes all = process_all();
-    EACH (other, all)
-        if (other->pid != server->pid && other->parent != server->pid &&
-            same(other->name, server->name) && same(process_link(other, "cwd"), working_folder()))
-            return other->parent;
-    return server->parent;
+    const Process *client = FIND(other, process_all(),
+                                 other->pid != server->pid && other->parent != server->pid &&
+                                     same(other->name, server->name) &&
+                                     same(process_link(other, "cwd"), working_folder()));
+    return (client ? client : server)->parent;
 }
 
 Processes process_ancestors(void)
@@ -176,18 +155,13 @@ Processes process_ancestors(void)
 
 const Process *process_above(const char *id)
 {
-    Processes ancestors = process_ancestors();
-    EACH (process, ancestors)
-        if (same(process_id(process), id))
-            return process;
-    return NULL;
+    return FIND(process, process_ancestors(), same(process_id(process), id));
 }
 
 Strings process_start_folders(const char *first)
 {
     Strings folders = STRINGS(first);
-    Processes ancestors = process_ancestors();
-    EACH (process, ancestors) {
+    EACH (process, process_ancestors()) {
         const char *folder =
             process->is_python || process->is_uv ? process_link(process, "cwd") : NULL;
         if (folder && *folder == '/')
@@ -203,12 +177,8 @@ const char *process_link(const Process *process, const char *name)
 
 const char *process_variable(const Process *process, const char *name)
 {
-    Strings entries = read_list(process->pid, "environ");
-    const char *prefix = CONCAT(name, "=");
-    EACH (entry, entries)
-        if (after_prefix(*entry, prefix))
-            return *entry + strlen(prefix);
-    return NULL;
+    return FIRST(entry, read_list(process->pid, "environ"),
+                 after_prefix(*entry, CONCAT(name, "=")));
 }
 
 Strings process_arguments(const Process *process)
@@ -218,12 +188,6 @@ Strings process_arguments(const Process *process)
 
 const char *process_mapped_file(const Process *process, const char *suffix)
 {
-    const char *maps = text_string(read_whole(process->pid, "maps"));
-    const char *end = strstr(maps, CONCAT(suffix, "\n"));
-    if (!end)
-        return NULL;
-    end += strlen(suffix);
-    const char *line = memrchr(maps, '\n', (size_t)(end - maps));
-    const char *path = strchr(line ? line : maps, '/');
-    return path && path < end ? slice(path, (size_t)(end - path)) : NULL;
+    Strings lines = split(file_head(proc_path(process->pid, "maps"), LARGEST_FILE).text, "\n");
+    return FIRST(line, lines, ends_with(*line, suffix) ? strchr(*line, '/') : NULL);
 }
