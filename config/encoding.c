@@ -12,8 +12,7 @@ const char *as_utf8(const char *bytes, size_t size)
     bool is_bare = size >= 4 && ((!bytes[0] && !bytes[2]) || (!bytes[1] && !bytes[3]));
     if (size % 2 || (!big_mark && !little_mark && !is_bare))
         return NULL;
-    /* glibc has UCS-2 built in; for UTF-16 it would load a module, which a static program cannot.
-     */
+    /* glibc has UCS-2 built in. For UTF-16 it would load a module, as static programs cannot. */
     iconv_t decoder = iconv_open("UTF-8//IGNORE", big_mark || !bytes[0] ? "UCS-2BE" : "UCS-2LE");
     size_t room = 2 * size;
     char *text = allocate(room + 1), *end = text, *rest = (char *)bytes;

@@ -1,7 +1,7 @@
 /* Undoes what editors and word processors do to plain text. */
 #pragma once
 
-#include "shim/base/text.h"
+#include "shim/base/base.h"
 
 /* UTF-16 becomes UTF-8; other text is returned as it is. NULL for what is not text. */
 const char *as_utf8(const char *bytes, size_t size);

@@ -2,8 +2,6 @@
 
 #include "config/location.h"
 #include "shim/arguments/options.h"
-#include "shim/base/path.h"
-#include "shim/base/quote.h"
 
 #define NAME LETTERS DIGITS "_-+."
 /* nvcc hands its arguments to a shell, and gcc reads @file, so only these are inert. */

@@ -1,9 +1,5 @@
 #include "config/keys.h"
 
-#include "shim/base/spelling.h"
-
-#include <ctype.h>
-
 const Key keys[KEY_COUNT] = {
     [KEY_CUDA] = {"cuda", "torch", VALUE_TOOLKIT, "the toolkit to use", .selects = true},
     [KEY_MATCH] = {"match", "major exact", VALUE_NONE,

@@ -1,12 +1,8 @@
 #include "config/location.h"
 
-#include "shim/base/path.h"
 #include "shim/toolkit/discover.h"
 
 #include <pwd.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <unistd.h>
 
 #define COMPILERS "gcc g++ cc c++ CC clang clang++ nvc++ icc icpc icx icpx mpicc mpicxx mpic++"
 

@@ -1,7 +1,6 @@
 #include "config/paths.h"
 
 #include "config/encoding.h"
-#include "shim/base/path.h"
 
 /* nvcc splits a path at these, or hands them to its shell in a form that changes them. */
 #define UNFIT_FOR_NVCC ",'\"`$\\"
@@ -43,8 +42,7 @@ static const char *relative(const char *path)
 
 static const char *settled(const Setting *setting, OptionKind kind, const char *typed)
 {
-    /* A variable's paths start from the compile's directory, and the compiler reads these itself.
-     */
+    /* A variable's paths start from the compile's directory, where the compiler reads them. */
     if (!*typed || (setting->file ? strchr("-=@$`\"", *typed) != NULL : *typed != '~'))
         return typed;
     const char *path = setting_path(setting, typed);

@@ -5,10 +5,6 @@
 #include "config/quotes.h"
 #include "config/reader.h"
 #include "config/trust.h"
-#include "shim/base/quote.h"
-
-#include <errno.h>
-#include <unistd.h>
 
 static const char *with_value(const char *line, const char *value)
 {

@@ -1,7 +1,5 @@
 #include "config/quotes.h"
 
-#include <ctype.h>
-
 typedef struct {
     const char *mark;
     char straight;

@@ -1,7 +1,7 @@
 /* Tells quotes, straight or curly, from apostrophes, and so finds where a value ends. */
 #pragma once
 
-#include "shim/base/text.h"
+#include "shim/base/base.h"
 
 /* Where a comment starts, by one of `markers` after a space; the text's end when it has none. */
 size_t comment_start(const char *text, const char *markers);

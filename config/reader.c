@@ -3,15 +3,10 @@
 #include "config/encoding.h"
 #include "config/quotes.h"
 #include "config/value.h"
-#include "shim/base/path.h"
-#include "shim/base/quote.h"
-#include "shim/base/secret.h"
 #include "shim/system/arch.h"
 
 #include <bsd/string.h>
-#include <errno.h>
 #include <ini.h>
-#include <unistd.h>
 
 typedef struct {
     const SettingsFile *file;

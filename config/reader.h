@@ -7,6 +7,5 @@ enum { LARGEST_SETTINGS_FILE = MIB };
 
 /* Appends the file's settings in the order of its lines. */
 Problem *settings_file_parse(const SettingsFile *file, SettingList *list);
-/* Reads `path`. `*file` stays NULL when there is none, or it is a stranger's in a sticky directory.
- */
+/* `*file` stays NULL when there is none, or when it is a stranger's in a sticky directory. */
 Problem *settings_file_open(const char *path, SettingsFile **file);

@@ -1,7 +1,5 @@
 #include "config/setting.h"
 
-#include "shim/base/secret.h"
-
 const char *setting_text(const Setting *setting)
 {
     return setting->flags.count ? join(masked_words(setting->words), " ") : masked(setting->value);

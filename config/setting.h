@@ -2,9 +2,6 @@
 #pragma once
 
 #include "config/keys.h"
-#include "shim/base/file.h"
-#include "shim/base/report.h"
-#include "shim/base/version.h"
 
 typedef struct {
     const char *path;

@@ -4,10 +4,7 @@
 #include "config/reader.h"
 #include "config/trust.h"
 #include "config/value.h"
-#include "shim/base/path.h"
 #include "shim/system/memory.h"
-
-#include <unistd.h>
 
 #define FILE_NAME ".nvccrc"
 /* The shim's variables that are not settings, and so not slips for one. */

@@ -4,8 +4,6 @@
 #include "config/setting.h"
 #include "shim/system/arch.h"
 
-#include <stdint.h>
-
 /* Names a directory whose .nvccrc counts first, for compiles that must not run in it. */
 #define PROJECT_VARIABLE "_NVCC_SHIM_PROJECT"
 

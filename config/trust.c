@@ -3,11 +3,6 @@
 #include "config/harmless.h"
 #include "config/location.h"
 #include "config/reader.h"
-#include "shim/base/path.h"
-#include "shim/base/quote.h"
-#include "shim/base/state.h"
-
-#include <limits.h>
 
 static const char *folder_of(const SettingsFile *file)
 {

@@ -4,9 +4,6 @@
 #include "config/flags.h"
 #include "config/paths.h"
 #include "config/quotes.h"
-#include "shim/base/path.h"
-#include "shim/base/secret.h"
-#include "shim/base/spelling.h"
 #include "shim/system/arch.h"
 #include "shim/system/memory.h"
 

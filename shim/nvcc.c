@@ -23,13 +23,13 @@
  *
  * This program ends at shim/call/. The import hook is in python/.
  */
-#include "shim/base/path.h"
-#include "shim/base/self.h"
 #include "shim/call/announce.h"
+#include "shim/call/attempt.h"
 #include "shim/call/join.h"
-#include "shim/call/launch.h"
 #include "shim/call/prepare.h"
+#include "shim/call/retry.h"
 #include "shim/context/cache.h"
+#include "shim/context/fingerprint.h"
 
 int main(int argc, char **argv)
 {
@@ -43,5 +43,10 @@ int main(int argc, char **argv)
     real.launcher = ccache ? ccache : real.launcher;
     Problem *problem = call_decide(&call, request, real, arguments);
     refuse_on(&call, call_join_build(&call, problem ? problem : call_rewrite(&call)));
-    launch(&call);
+    if (call.context.selection.toolkit && sccache_hashes_output(arguments))
+        dprintf(STDOUT_FILENO, "/* nvcc-shim %s */\n", fingerprint(&call.context));
+    announce(&call, call.command);
+    if (call.may_retry)
+        compile_and_cure(&call);
+    become_compiler(&call);
 }

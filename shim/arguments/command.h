@@ -7,7 +7,6 @@
 
 #include "shim/arguments/options.h"
 #include "shim/arguments/words.h"
-#include "shim/base/report.h"
 
 #include <bsd/sys/queue.h>
 
@@ -95,9 +94,7 @@ void command_record(Command *command, const char *before, const char *after, con
 
 /* The command line to give nvcc, and the variables that must be unset with it. */
 Strings command_words(const Command *command);
-/*
- * The same, but what came out of options files goes back into new ones, whose paths `write` gives.
- */
+/* The same, but what came out of options files goes back into new ones, made by `write`. */
 typedef const char *FileWriter(const char *text);
 Strings command_words_in_files(const Command *command, FileWriter *write);
 Strings command_spent_variables(const Command *command);

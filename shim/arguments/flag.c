@@ -1,7 +1,5 @@
 #include "shim/arguments/flag.h"
 
-#include "shim/base/secret.h"
-
 Flag flag_with_value(Flag flag, const char *value)
 {
     if (!flag.separate)

@@ -1,7 +1,7 @@
 /* One option with its value, in the grammar of either driver. */
 #pragma once
 
-#include "shim/base/text.h"
+#include "shim/base/base.h"
 
 /* The compiler that a call stands in for. */
 typedef enum { DRIVER_NVCC, DRIVER_CXX } Driver;

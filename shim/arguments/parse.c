@@ -1,6 +1,5 @@
 /* Builds a Command from its words, variables and options files. */
 #include "shim/arguments/command.h"
-#include "shim/base/file.h"
 
 enum {
     DEEPEST_FILE = 15, /* nvcc's own limit */

@@ -1,8 +1,7 @@
 /* Three ways that text becomes words. They differ in small ways that change a command's meaning. */
 #pragma once
 
-#include "shim/base/text.h"
-#include "shim/base/version.h"
+#include "shim/base/base.h"
 
 /* How releases of nvcc differ from the newest, which is all false. */
 typedef struct {

@@ -79,8 +79,7 @@ static int spawn_in_folder(const Child *child, const sigset_t *mask, pid_t *pid)
     return error;
 }
 
-/* When either end of this pipe closes, as it does when this process dies, the child is signalled.
- */
+/* The child is signalled when either end of this pipe closes, as at this process's death. */
 static void tether(pid_t pid, int number, int ends[2])
 {
     if (pipe2(ends, O_CLOEXEC) != 0)

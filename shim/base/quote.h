@@ -4,8 +4,7 @@
 #include "shim/base/text.h"
 
 bool has_control(const char *text);
-/* Every message passes here. Secrets are masked, and control characters become escapes: \n, \033.
- */
+/* Every message passes here. It masks secrets, and escapes control characters: \n, \033. */
 const char *printable(const char *text);
 
 /* One word for a POSIX shell, whatever it holds. */

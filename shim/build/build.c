@@ -1,14 +1,6 @@
 #include "shim/build/build.h"
 
-#include "shim/base/path.h"
-#include "shim/base/quote.h"
-#include "shim/base/secret.h"
-#include "shim/base/set.h"
 #include "shim/build/running.h"
-
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define RUN_VARIABLE "_NVCC_SHIM_RUN"
 

@@ -1,17 +1,11 @@
 #include "shim/build/migrate.h"
 
-#include "shim/base/path.h"
-#include "shim/base/state.h"
 #include "shim/build/unseen.h"
-
-#include <stdio.h>
-#include <sys/stat.h>
 
 /* The target of a link, a line each. */
 enum { RELEASE, DOOR, ROOT, DIRECTORY, FIELDS };
 
-/* An object is the build's if it came after the link and has a source. One of the two leaves doubt.
- */
+/* An object is the build's if it is newer than the link and has a source; one alone is a doubt. */
 static void list_outputs(const Record *record, Time since)
 {
     Set sources = source_stems(record->root);

@@ -1,5 +1,4 @@
-/* Format 2 stored a link for each directory of objects, with its release but with no list of files.
- */
+/* Format 2 stored a link with the release of each directory of objects, but no list of files. */
 #pragma once
 
 void migrate_links(void);

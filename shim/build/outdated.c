@@ -1,13 +1,9 @@
 #include "shim/build/outdated.h"
 
-#include "shim/base/file.h"
-#include "shim/base/report.h"
-#include "shim/base/state.h"
 #include "shim/build/migrate.h"
 #include "shim/build/unseen.h"
 
 #include <sys/time.h>
-#include <unistd.h>
 
 Records records_open(int *lock)
 {

@@ -1,13 +1,6 @@
 #include "shim/build/record.h"
 
-#include "shim/base/file.h"
-#include "shim/base/path.h"
-#include "shim/base/state.h"
 #include "shim/system/process.h"
-
-#include <stddef.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 /*
  * A record is a directory. HEADER holds its fields, and each kind of file has a directory of links,

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "shim/base/text.h"
+#include "shim/base/base.h"
 
 #define RECORDS "builds"
 /* For a part of a decision that an earlier release did not store, or that nobody knows. */

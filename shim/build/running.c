@@ -1,13 +1,6 @@
 #include "shim/build/running.h"
 
-#include "shim/base/file.h"
-#include "shim/base/path.h"
-#include "shim/base/set.h"
-#include "shim/base/state.h"
 #include "shim/system/process.h"
-
-#include <time.h>
-#include <unistd.h>
 
 #define RUNNING "builds/running"
 

@@ -1,8 +1,7 @@
-/* What is known of each build while it runs: a file of facts, named for the process that it lasts
- * as long as. */
+/* What is known of a running build: a file of facts, named for the process that owns it. */
 #pragma once
 
-#include "shim/base/text.h"
+#include "shim/base/base.h"
 
 typedef enum {
     FACT_WORD = 'w',    /* of the user's command */

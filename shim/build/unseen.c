@@ -1,12 +1,7 @@
 #include "shim/build/unseen.h"
 
-#include "shim/base/file.h"
-#include "shim/base/path.h"
-#include "shim/base/set.h"
-
 #include <elf.h>
 #include <ftw.h>
-#include <stdlib.h>
 
 enum { OPEN_DIRECTORIES = 32, LARGEST_FILE = 256 * MIB };
 

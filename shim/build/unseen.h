@@ -4,14 +4,10 @@
  */
 #pragma once
 
-#include "shim/base/set.h"
 #include "shim/build/record.h"
 #include "shim/system/process.h"
 
-/*
- * Lists what appeared between each record's `watched_since` and `until`. That ends its watch,
- * unless its build is still running.
- */
+/* Lists what appeared in each record's watch, which ends at `until` unless its build runs on. */
 void unseen_collect(Records records, Time until);
 
 /* The unseen objects that may depend on the decision, going by their source or their symbols. */

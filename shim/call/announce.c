@@ -1,15 +1,7 @@
 #include "shim/call/announce.h"
 
-#include "shim/base/journal.h"
-#include "shim/base/path.h"
-#include "shim/base/quote.h"
-#include "shim/base/set.h"
 #include "shim/build/build.h"
 #include "shim/call/process.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 static const char *subject_of(const Command *command)
 {
@@ -18,9 +10,7 @@ static const char *subject_of(const Command *command)
     return path_absolute(source ? source : ".");
 }
 
-/*
- * The highest level of note that is shown; -1 for none. A log file is of no use with less than 1.
- */
+/* The highest level of note that is shown; -1 for none. A log file needs at least 1. */
 static int shown_level(const Settings *settings)
 {
     const char *verbose = settings_value(settings, KEY_VERBOSE);

@@ -3,10 +3,7 @@
 
 #include "shim/call/call.h"
 
-/*
- * Tells the waiting notes, and the changes to `command`, which is the call's or a copy; then
- * forgets them.
- */
+/* Tells the waiting notes and the changes to `command`, the call's or a copy, and forgets them. */
 void announce(const Call *call, Command *command);
 /* If there is a problem: tells it, in the journal too, and exits. */
 void refuse_on(const Call *call, const Problem *problem);

@@ -1,12 +1,7 @@
 #include "shim/call/attempt.h"
 
-#include "shim/base/terminal.h"
 #include "shim/call/announce.h"
 #include "shim/call/process.h"
-
-#include <errno.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 static noreturn void cannot_start(const Call *call, const char *program, int error)
 {

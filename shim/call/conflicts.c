@@ -1,16 +1,11 @@
-#include "shim/call/conflicts.h"
+#include "shim/call/steps.h"
 
-#include "shim/base/path.h"
-#include "shim/base/quote.h"
-#include "shim/base/set.h"
 #include "shim/build/build.h"
 #include "shim/build/outdated.h"
 #include "shim/build/unseen.h"
 #include "shim/context/decision.h"
 #include "shim/cuda_root/door.h"
 #include "shim/cuda_root/view.h"
-
-#include <unistd.h>
 
 /* Whether the record's outputs may end in one binary with those of this call. */
 static bool is_related(const Record *record, const char *directory)

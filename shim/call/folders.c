@@ -1,8 +1,5 @@
-#include "shim/call/folders.h"
+#include "shim/call/steps.h"
 
-#include "shim/base/file.h"
-#include "shim/base/path.h"
-#include "shim/base/quote.h"
 #include "shim/build/build.h"
 #include "shim/cuda_root/door.h"
 #include "shim/cuda_root/view.h"
@@ -24,8 +21,7 @@ static bool rest_follows(const Context *context)
             (context->came_by_view || build->is_loose || has_only_cuda_sources(build->runner)));
 }
 
-/* CXX meets builds with a toolkit of their own, such as Triton's, that never call the shim's nvcc.
- */
+/* CXX meets builds with their own toolkit, such as Triton's, that never call the shim's nvcc. */
 static bool is_another_build(const Call *call, CudaFolders folders)
 {
     const Context *context = &call->context;

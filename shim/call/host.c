@@ -1,4 +1,4 @@
-#include "shim/call/host.h"
+#include "shim/call/steps.h"
 
 #include "shim/context/compilers.h"
 #include "shim/context/host.h"

@@ -1,8 +1,5 @@
 #include "shim/call/lean.h"
 
-#include "shim/base/file.h"
-#include "shim/base/path.h"
-#include "shim/base/state.h"
 #include "shim/call/announce.h"
 #include "shim/speed/lean.h"
 

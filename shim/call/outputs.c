@@ -1,8 +1,5 @@
 #include "shim/call/outputs.h"
 
-#include "shim/base/file.h"
-#include "shim/base/path.h"
-
 bool is_stream(const char *path)
 {
     struct stat status;

@@ -1,10 +1,7 @@
 #include "shim/call/prepare.h"
 
-#include "shim/base/path.h"
-#include "shim/call/folders.h"
-#include "shim/call/host.h"
 #include "shim/call/process.h"
-#include "shim/call/targets.h"
+#include "shim/call/steps.h"
 #include "shim/context/cache.h"
 #include "shim/context/jobs.h"
 #include "shim/rewrite/rewrite.h"

@@ -1,13 +1,8 @@
 #include "shim/call/process.h"
 
-#include "shim/base/path.h"
-#include "shim/base/quote.h"
 #include "shim/context/cache.h"
 #include "shim/cuda_root/view.h"
 #include "shim/toolkit/layout.h"
-
-#include <errno.h>
-#include <fcntl.h>
 
 /* The least that Linux allows. */
 enum { LONGEST_LINE = 128 * KIB };

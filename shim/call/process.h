@@ -1,7 +1,6 @@
 /* The process that carries out a call, for its command or for an edited copy. */
 #pragma once
 
-#include "shim/base/child.h"
 #include "shim/call/call.h"
 
 /* Tells a shim behind a wrapper script that the settings' flags are in the command already. */

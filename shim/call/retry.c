@@ -1,10 +1,9 @@
 #include "shim/call/retry.h"
 
-#include "shim/base/self.h"
 #include "shim/build/build.h"
 #include "shim/call/announce.h"
-#include "shim/call/host.h"
 #include "shim/call/lean.h"
+#include "shim/call/steps.h"
 #include "shim/cure/standard.h"
 
 static Attempt compile_again(Command *command, void *context)

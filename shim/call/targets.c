@@ -1,4 +1,4 @@
-#include "shim/call/targets.h"
+#include "shim/call/steps.h"
 
 #include "shim/pytorch/arch_list.h"
 #include "shim/rewrite/rewrite.h"

@@ -1,9 +1,6 @@
 #include "shim/cli/build_line.h"
 
-#include "shim/base/path.h"
 #include "shim/context/variables.h"
-
-#include <stdlib.h>
 
 /* Programs that only start another: their options that take a word, and their own operands. */
 static const struct {
@@ -55,9 +52,7 @@ static void take_variables(const char *const *word, const char *const *end)
     }
 }
 
-/*
- * The variable that a word sets: NAME=value for make, -DNAME=value or -DNAME:TYPE=value for cmake.
- */
+/* The variable that a word sets: NAME=value for make, -DNAME[:TYPE]=value for cmake. */
 static const char *variable_in(const BuildLine *line, size_t at)
 {
     const char *program = path_name(line->words.at[line->program]), *word = line->words.at[at];

@@ -1,7 +1,7 @@
 /* The commands of nvcc-shim. The parser, the help, and the completions all follow one table. */
 #pragma once
 
-#include "shim/base/report.h"
+#include "shim/base/base.h"
 
 typedef enum {
     CLI_HELP,

@@ -1,8 +1,5 @@
 /* The `completion` command. */
-#include "shim/base/quote.h"
 #include "shim/cli/cli.h"
-
-#include <stdio.h>
 
 #define EACH_COMMAND(command)                                                                      \
     for (const CliCommand *command = commands; command->summary; command++)

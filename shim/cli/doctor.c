@@ -1,12 +1,8 @@
 /* `doctor`: prints an exam. */
-#include "shim/base/quote.h"
-#include "shim/base/self.h"
 #include "shim/cli/output.h"
 #include "shim/cli/request.h"
 #include "shim/context/variables.h"
 #include "shim/doctor/checks.h"
-
-#include <stdio.h>
 
 static const char *const results[] = {
     [NOT_TRIED] = "not tried", [PASSED] = "passed", [FAILED] = "failed"};

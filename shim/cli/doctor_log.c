@@ -3,8 +3,6 @@
 #include "shim/cli/output.h"
 #include "shim/doctor/log.h"
 
-#include <errno.h>
-
 static void print_json(Problems problems)
 {
     json_t *findings = json_array();

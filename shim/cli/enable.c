@@ -1,16 +1,7 @@
 /* `enable` and `disable`: put the wheel's import hook into an environment, and take it out. */
-#include "shim/base/child.h"
-#include "shim/base/embed.h"
-#include "shim/base/file.h"
-#include "shim/base/path.h"
-#include "shim/base/quote.h"
-#include "shim/base/self.h"
 #include "shim/cli/cli.h"
 #include "shim/pytorch/python.h"
 #include "shim/pytorch/torch.h"
-
-#include <errno.h>
-#include <unistd.h>
 
 /* Python runs the hook from one of these two: the second from 3.15 on (PEP 829). */
 #define START_FILE "nvcc_shim.start"

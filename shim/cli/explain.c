@@ -1,14 +1,9 @@
 /* `explain`: what a call would do, without doing it. */
-#include "shim/base/path.h"
-#include "shim/base/quote.h"
-#include "shim/base/self.h"
 #include "shim/call/prepare.h"
 #include "shim/call/process.h"
 #include "shim/cli/output.h"
 #include "shim/cli/request.h"
 #include "shim/host/compiler.h"
-
-#include <stdio.h>
 
 static Strings notices(void)
 {

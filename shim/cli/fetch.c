@@ -1,9 +1,5 @@
 /* `fetch` and `remove`. */
 #include "shim/fetch/fetch.h"
-#include "shim/base/file.h"
-#include "shim/base/path.h"
-#include "shim/base/quote.h"
-#include "shim/base/state.h"
 #include "shim/build/running.h"
 #include "shim/cli/request.h"
 #include "shim/context/host.h"
@@ -75,9 +71,7 @@ static int gcc_option(const char *text)
     return version.major;
 }
 
-/*
- * The gcc to fetch for that toolkit, or for the selected one; 0 when an installed compiler suits.
- */
+/* The gcc to fetch for that toolkit, or for the selected one; 0 when an installed one suits. */
 static int missing_gcc(const Invocation *invocation, const char *cuda)
 {
     Context context;

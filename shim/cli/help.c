@@ -2,8 +2,6 @@
 #include "config/keys.h"
 #include "shim/cli/cli.h"
 
-#include <stdio.h>
-
 void help_overview(const CliCommand *commands)
 {
     puts("nvcc-shim gives each build the CUDA toolkit that its PyTorch needs, and repairs its "

@@ -2,8 +2,6 @@
 #include "shim/cli/cli.h"
 #include "shim/cure/table.h"
 
-#include <stdio.h>
-
 static void print_rows(bool of_advice)
 {
     EACH (cure, cures_read())

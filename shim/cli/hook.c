@@ -2,7 +2,6 @@
  * `hook`: what the import hook in python/ asks for. A variable names the occasion: "import", a
  * "question" about what a build would get, or the directory of a build that is about to start.
  */
-#include "shim/base/path.h"
 #include "shim/build/build.h"
 #include "shim/call/announce.h"
 #include "shim/cli/cli.h"
@@ -10,8 +9,6 @@
 #include "shim/context/environment.h"
 #include "shim/context/variables.h"
 #include "shim/cuda_root/view.h"
-
-#include <stdio.h>
 
 static int answer(Strings entries)
 {

@@ -1,13 +1,9 @@
 /* `list`, `which` and `door`: the toolkits, and the one that is selected. */
-#include "shim/base/quote.h"
 #include "shim/call/announce.h"
 #include "shim/cli/output.h"
 #include "shim/cli/request.h"
 #include "shim/cuda_root/door.h"
 #include "shim/toolkit/layout.h"
-
-#include <stdio.h>
-#include <unistd.h>
 
 static bool is_selected(const Context *context, const Toolkit *toolkit)
 {

@@ -1,10 +1,6 @@
 /* `log`: the journal. */
-#include "shim/base/journal.h"
-#include "shim/base/quote.h"
 #include "shim/cli/cli.h"
 #include "shim/cli/output.h"
-
-#include <stdio.h>
 
 enum { USUAL_ENTRIES = 50 };
 

@@ -1,14 +1,7 @@
 /* nvcc-shim: reads the command line and hands it to a command. */
-#include "shim/base/quote.h"
-#include "shim/base/spelling.h"
 #include "shim/cli/cli.h"
 
-#include <errno.h>
 #include <getopt.h>
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 static noreturn void misused(const CliCommand *command, Problem *problem)
 {

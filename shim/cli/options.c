@@ -1,8 +1,5 @@
 /* The table of options, and what every command shares. */
-#include "shim/base/spelling.h"
 #include "shim/cli/cli.h"
-
-#include <stdlib.h>
 
 const CliOption cli_options[CLI_OPTIONS] = {
     [CLI_HELP] = {"help", NULL, "show this text", 'h'},

@@ -1,10 +1,5 @@
 #include "shim/cli/output.h"
 
-#include "shim/base/secret.h"
-
-#include <stdio.h>
-#include <unistd.h>
-
 const char *coloured(Colour colour, const char *text)
 {
     if (!isatty(STDOUT_FILENO) || variable("NO_COLOR") || same(variable("TERM"), "dumb"))

@@ -1,7 +1,6 @@
 /* What the commands print: colour for a terminal, and JSON for scripts. */
 #pragma once
 
-#include "shim/base/report.h"
 #include "shim/pytorch/torch.h"
 #include "shim/toolkit/toolkit.h"
 

@@ -3,8 +3,6 @@
 #include "config/reader.h"
 #include "config/trust.h"
 #include "config/value.h"
-#include "shim/base/path.h"
-#include "shim/base/quote.h"
 #include "shim/call/announce.h"
 #include "shim/cli/request.h"
 #include "shim/context/decision.h"

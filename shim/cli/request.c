@@ -1,7 +1,6 @@
 #include "shim/cli/request.h"
 
 #include "config/value.h"
-#include "shim/base/path.h"
 #include "shim/call/announce.h"
 #include "shim/context/variables.h"
 #include "shim/cuda_root/door.h"

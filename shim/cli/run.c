@@ -1,8 +1,4 @@
 /* `run` and `env`: two ways to hand a build the same environment. */
-#include "shim/base/child.h"
-#include "shim/base/path.h"
-#include "shim/base/quote.h"
-#include "shim/base/self.h"
 #include "shim/build/build.h"
 #include "shim/call/announce.h"
 #include "shim/call/join.h"
@@ -12,9 +8,6 @@
 #include "shim/context/variables.h"
 #include "shim/cuda_root/view.h"
 #include "shim/pytorch/installer.h"
-
-#include <errno.h>
-#include <stdio.h>
 
 enum { CANNOT_RUN = 126, NOT_FOUND = 127 };
 

@@ -14,8 +14,8 @@ const CliCommand cli_commands[] = {
      "nvcc-shim env --shell fish | source"},
     {"enable", command_enable, "let plain pip and JIT builds find the right toolkit", "", 0, 0,
      "python",
-     "Adds an import hook to a Python environment. It does what `run` does, at the moment that\n"
-     "torch.utils.cpp_extension is imported.",
+     "Adds an import hook to a Python environment. It does for each extension build what `run`\n"
+     "does, and leaves the rest of the program alone.",
      "nvcc-shim enable\n"
      "nvcc-shim enable --python ~/venvs/train"},
     {"disable", command_disable, "remove that import hook", "", 0, 0, "python",
@@ -60,9 +60,8 @@ const CliCommand cli_commands[] = {
     {"log", command_log, "show what the shim changed or refused lately", "", 0, 0, "all json",
      "pip hides the output of a build that succeeds; the journal keeps it.", "nvcc-shim log"},
     {"door", command_door, "point the front door at the selected toolkit", "", 0, 0, "cuda python",
-     "The front door is the install directory, whose include and lib64 show one toolkit. A "
-     "setup.py\n"
-     "moves it by itself; a Makefile that reads those directories does not.",
+     "The front door is the install directory, whose include and lib64 show one toolkit.\n"
+     "A setup.py moves it by itself; a Makefile that reads those directories does not.",
      "nvcc-shim door --cuda 12.6"},
     {"completion", command_completion, "print the completions for a shell", "SHELL", 1, 1, "",
      "SHELL is bash, zsh or fish.",

@@ -1,11 +1,8 @@
 #include "shim/context/cache.h"
 
-#include "shim/base/path.h"
 #include "shim/build/running.h"
 #include "shim/system/process.h"
 #include "shim/toolkit/toolkit.h"
-
-#include <stdlib.h>
 
 #define SCCACHE_VARIABLE "SCCACHE_C_CUSTOM_CACHE_BUSTER"
 #define SCCACHE_MARK "+nvcc-shim-"

@@ -5,8 +5,7 @@
 
 /* The program that `launcher` names; `*program` is NULL when there is none. */
 Problem *launcher_find(const Settings *settings, const char **program);
-/* Variables, as NAME=value, that let ccache hit although pip builds in a new directory each time.
- */
+/* As NAME=value: what lets ccache hit although pip builds in a new directory each time. */
 Strings launcher_variables(void);
 
 /*
@@ -17,8 +16,7 @@ Strings launcher_variables(void);
  */
 Problem *ccache_move_behind(Strings arguments, const char **ccache);
 
-/* As NAME=value, or NAME to unset: what a whole build sets for caches in front. Keeps what the user
- * had there. */
+/* As NAME=value, or NAME to unset: what a whole build needs for a cache in front of the shim. */
 Strings cache_variables(const char *fingerprint);
 /* Whether this call is the preprocessing from which an sccache in front makes its key. */
 bool sccache_hashes_output(Strings arguments);

@@ -1,7 +1,5 @@
 #include "shim/context/compilers.h"
 
-#include "shim/base/path.h"
-#include "shim/base/self.h"
 #include "shim/context/cache.h"
 #include "shim/context/host.h"
 #include "shim/context/variables.h"

@@ -1,8 +1,5 @@
 #include "shim/context/configured.h"
 
-#include "shim/base/file.h"
-#include "shim/base/path.h"
-
 #define CMAKE_CACHE "CMakeCache.txt"
 
 enum { LARGEST_FILE = 16 * MIB };

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "shim/arguments/command.h"
-#include "shim/base/version.h"
 
 typedef struct {
     const char *folder; /* NULL when the command works in none */

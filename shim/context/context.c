@@ -1,8 +1,5 @@
 #include "shim/context/context.h"
 
-#include "shim/base/child.h"
-#include "shim/base/path.h"
-#include "shim/base/self.h"
 #include "shim/build/build.h"
 #include "shim/build/record.h"
 #include "shim/context/objections.h"
@@ -11,9 +8,6 @@
 #include "shim/cuda_root/view.h"
 #include "shim/pytorch/installer.h"
 #include "shim/toolkit/layout.h"
-
-#include <stdlib.h>
-#include <unistd.h>
 
 const char *context_root_on_path(void)
 {

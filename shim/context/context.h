@@ -1,14 +1,9 @@
-/*
- * The one decision: settings, PyTorch and toolkit. Every entry point asks here, and none decides
- * again.
- */
+/* The one decision: settings, PyTorch and toolkit. Every entry point asks here. */
 #pragma once
 
 #include "shim/context/select.h"
 
-/*
- * Whether what a build lacks may be downloaded. `fetch = auto` turns the middle two into the last.
- */
+/* Whether a missing part may be downloaded. `fetch = auto` turns the middle two into the last. */
 typedef enum { DOWNLOAD_NEVER, DOWNLOAD_IF_SET, DOWNLOAD_OFFER, DOWNLOAD_NOW } Consent;
 
 /* All zero asks what `nvcc` would get from a shell with no shim on PATH. */

@@ -1,14 +1,10 @@
 #include "shim/context/decision.h"
 
-#include "shim/base/path.h"
 #include "shim/build/build.h"
 #include "shim/build/outdated.h"
 #include "shim/build/running.h"
 #include "shim/context/compilers.h"
 #include "shim/system/gpu.h"
-
-#include <stdlib.h>
-#include <unistd.h>
 
 const char *settings_digest(const Settings *settings, Driver driver)
 {

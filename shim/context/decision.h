@@ -7,8 +7,7 @@
 /* `uses_cuda` is false for C++ that names neither CUDA nor PyTorch. A toolkit must be selected. */
 Decision decision_of(const Context *context, bool uses_cuda);
 
-/* In the order of what they reach: from CHANGED_TORCH on, also compilers that the shim does not
- * see. */
+/* By their reach: from CHANGED_TORCH on, compilers that the shim does not see are affected too. */
 typedef enum { UNCHANGED, CHANGED_SETTINGS, CHANGED_HOST, CHANGED_TORCH, CHANGED_TOOLKIT } Changed;
 
 Changed decision_change(const Context *context, const Record *record);

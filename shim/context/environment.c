@@ -1,6 +1,5 @@
 #include "shim/context/environment.h"
 
-#include "shim/base/path.h"
 #include "shim/context/cache.h"
 #include "shim/context/compilers.h"
 #include "shim/context/fingerprint.h"

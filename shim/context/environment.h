@@ -1,6 +1,4 @@
-/*
- * The variables that point a whole build at one toolkit. `run`, `env` and the hook all set these.
- */
+/* The variables by which `run`, `env` and the hook point a whole build at one toolkit. */
 #pragma once
 
 #include "shim/context/context.h"

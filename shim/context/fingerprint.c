@@ -1,6 +1,5 @@
 #include "shim/context/fingerprint.h"
 
-#include "shim/base/self.h"
 #include "shim/context/decision.h"
 #include "shim/host/policy.h"
 #include "shim/system/gpu.h"

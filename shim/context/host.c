@@ -1,7 +1,5 @@
 #include "shim/context/host.h"
 
-#include "shim/base/path.h"
-
 static Problem *pinned(const Settings *settings, Replacement *replacement)
 {
     const char *reason = settings_cite(settings, KEY_HOST_COMPILER);
@@ -15,9 +13,7 @@ static Problem *pinned(const Settings *settings, Replacement *replacement)
     return problem_fix(problem, "export NVCC_SHIM_HOST_COMPILER=auto");
 }
 
-/*
- * An older libstdc++ spoils only some modules, so with no compiler that fits it any other will do.
- */
+/* An older libstdc++ spoils only some modules, so if no compiler fits it, any other will do. */
 static const Compiler *find_suited(const Context *context, const Compiler *like, Needs needs,
                                    bool current_compiles)
 {

@@ -3,8 +3,6 @@
 #include "shim/context/variables.h"
 #include "shim/system/memory.h"
 
-#include <sys/param.h>
-
 /* What nvcc takes for one target of a file that includes torch/extension.h. */
 static const uint64_t job_bytes = 3ULL << 30;
 /* pip, and a setup.py that has imported PyTorch, wait in memory while the jobs run. */

@@ -2,8 +2,6 @@
 
 #include "shim/toolkit/layout.h"
 
-#include <limits.h>
-
 enum { UNFIT = INT_MAX, SPAN = 1000 };
 
 static Strings search_of(const Settings *settings)

@@ -1,7 +1,5 @@
 #include "shim/context/objections.h"
 
-#include "shim/base/path.h"
-#include "shim/base/quote.h"
 #include "shim/build/build.h"
 #include "shim/cuda_root/view.h"
 

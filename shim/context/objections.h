@@ -14,9 +14,7 @@ Problem *against_torch(const Torch *torch, const Toolkit *toolkit, const char *r
 Problem *against_configured(Configured configured, const Toolkit *toolkit, const char *reason);
 /* For a view whose toolkit is gone or has become another release; else NULL. */
 Problem *view_outlived(const char *view, const Toolkit *toolkit);
-/*
- * Names both PyTorch installs of an isolated build in `problem`, or in a new one when that is NULL.
- */
+/* Names both PyTorch installs of an isolated build in `problem`, or for NULL in a new one. */
 Problem *isolated_from(const Torch *outer, const Torch *torch, Problem *problem);
 /* Gives the problem the fix for a CMake or Meson directory. */
 Problem *set_up_again(Problem *problem, Configured configured);

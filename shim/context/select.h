@@ -36,10 +36,7 @@ typedef struct {
 } Selection;
 
 Problem *select_toolkit(const SelectionInput *input, Selection *selection);
-/*
- * The nvcc that would run without the shim: `nvcc`, else the next on PATH. `program` is NULL when
- * there is none.
- */
+/* What would run without the shim: `nvcc`, else the next on PATH, else a NULL `program`. */
 Selection select_without_shim(const char *nvcc);
 /* The release that the settings or PyTorch ask for; none when neither does. */
 Version wanted_release(const Settings *settings, const Torch *torch);

@@ -1,8 +1,5 @@
 #include "shim/context/variables.h"
 
-#include <stdlib.h>
-#include <unistd.h>
-
 /* With NAME after it, holds a digest of the lent value, and then "=OLD" if there was one. */
 #define LOAN "_NVCC_SHIM_LENT_"
 

@@ -1,15 +1,8 @@
 #include "shim/cuda_root/door.h"
 
-#include "shim/base/file.h"
-#include "shim/base/path.h"
-#include "shim/base/quote.h"
-#include "shim/base/self.h"
 #include "shim/build/build.h"
 #include "shim/cuda_root/door_users.h"
 #include "shim/cuda_root/view.h"
-
-#include <errno.h>
-#include <unistd.h>
 
 bool is_door(const char *root)
 {

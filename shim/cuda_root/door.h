@@ -4,7 +4,6 @@
  */
 #pragma once
 
-#include "shim/base/report.h"
 #include "shim/toolkit/toolkit.h"
 
 bool is_door(const char *root);
@@ -17,8 +16,7 @@ bool door_is_named(const char *door, const char *path);
 
 /* Moves it, unless a build is using it. A setup.py that asks then holds it. `site` may be NULL. */
 Problem *door_show(const char *door, const Toolkit *toolkit, const char *site);
-/* A build's first use of its directories, which takes a hold. Refuses when it shows another
- * release. */
+/* A build's first use of it, which takes a hold. Refuses when it shows another release. */
 Problem *door_enter(const char *door, const Toolkit *toolkit, const char *site);
 /* That refusal alone, which changes nothing. */
 Problem *door_check(const char *door, const Toolkit *toolkit);

@@ -1,13 +1,8 @@
 #include "shim/cuda_root/door_users.h"
 
-#include "shim/base/file.h"
-#include "shim/base/path.h"
 #include "shim/build/build.h"
 #include "shim/build/outdated.h"
 #include "shim/build/running.h"
-
-#include <stdlib.h>
-#include <unistd.h>
 
 bool door_is_held(const char *door)
 {

@@ -1,6 +1,5 @@
 #include "shim/cuda_root/folders.h"
 
-#include "shim/base/path.h"
 #include "shim/cuda_root/door.h"
 #include "shim/cuda_root/view.h"
 #include "shim/toolkit/layout.h"

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "shim/arguments/command.h"
-#include "shim/base/version.h"
 
 typedef struct {
     Argument *argument; /* NULL for a directory from elsewhere */

@@ -1,7 +1,5 @@
 #include "shim/cuda_root/lending.h"
 
-#include "shim/base/path.h"
-
 /*
  * A library is borrowed whole or not at all: when the toolkit has the first name of a row, it gets
  * none of the others. The runtime and CCCL belong to the compiler, and are never borrowed.

@@ -1,6 +1,4 @@
-/*
- * The libraries that PyTorch's own wheels bring, which a view borrows where its toolkit lacks them.
- */
+/* The libraries in PyTorch's own wheels, which a view borrows where its toolkit lacks them. */
 #pragma once
 
 #include "shim/toolkit/toolkit.h"

@@ -1,9 +1,5 @@
 #include "shim/cuda_root/programs.h"
 
-#include "shim/base/file.h"
-#include "shim/base/path.h"
-#include "shim/base/self.h"
-#include "shim/base/state.h"
 #include "shim/host/compiler.h"
 
 #define LAUNCHER_LINK ".launcher"
@@ -37,10 +33,7 @@ bool programs_are_current(const char *view)
     return is_current(path_join(view, "bin/nvcc"), path_join(programs_home(), "nvcc"));
 }
 
-/*
- * Copies, since a tool that resolves a link would leave the view. bin/nvcc, the last, marks all as
- * done.
- */
+/* Copies, since resolving a link would leave the view. bin/nvcc comes last, and marks the end. */
 Problem *programs_place(const char *view)
 {
     const char *home = programs_home(), *shim = path_join(home, "nvcc");

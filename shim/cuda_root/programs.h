@@ -1,7 +1,7 @@
 /* The shim's own files in a view: nvcc, the C++ drivers and the cures' headers. */
 #pragma once
 
-#include "shim/base/report.h"
+#include "shim/base/base.h"
 
 /* The directory of the installed programs, of which this one may be a copy; NULL if damaged. */
 const char *programs_home(void);

@@ -1,18 +1,11 @@
 #include "shim/cuda_root/view.h"
 
-#include "shim/base/file.h"
-#include "shim/base/path.h"
-#include "shim/base/self.h"
-#include "shim/base/state.h"
 #include "shim/cuda_root/lending.h"
 #include "shim/cuda_root/programs.h"
 #include "shim/toolkit/discover.h"
 #include "shim/toolkit/layout.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <sys/time.h>
-#include <unistd.h>
 
 /* What Debian's profile leaves to the system's directories. */
 static const char missing_from_debian[] = "\nTOP = $(_HERE_)/..\n"

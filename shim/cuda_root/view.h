@@ -1,7 +1,6 @@
 /* A view: a directory in NVIDIA's layout for one toolkit, whose bin/nvcc is the shim. */
 #pragma once
 
-#include "shim/base/report.h"
 #include "shim/toolkit/toolkit.h"
 
 /*

@@ -1,10 +1,6 @@
 #include "shim/cure/cure.h"
 
-#include "shim/base/file.h"
-#include "shim/base/path.h"
 #include "shim/cure/sources.h"
-
-#include <stdlib.h>
 
 enum { MOST_RETRIES = 5 };
 

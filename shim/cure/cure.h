@@ -1,7 +1,6 @@
 /* Compiles a failed command again with the edits that its errors call for. */
 #pragma once
 
-#include "shim/base/child.h"
 #include "shim/cure/edit.h"
 
 typedef struct {

@@ -1,9 +1,6 @@
 #include "shim/cure/diagnostic.h"
 
-#include "shim/base/text.h"
-
 #include <bsd/string.h>
-#include <stdio.h>
 
 #define NAME_CHARACTERS LETTERS DIGITS "_:"
 

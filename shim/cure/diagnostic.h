@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "shim/base/base.h"
 
 /* What is past these sizes is ignored. */
 enum { LONGEST_DIAGNOSTIC = 16 * 1024, LONGEST_SUBJECT = 160 };

@@ -1,7 +1,5 @@
 #include "shim/cure/edit.h"
 
-#include "shim/base/file.h"
-#include "shim/base/path.h"
 #include "shim/cure/sources.h"
 #include "shim/cure/standard.h"
 #include "shim/rewrite/rewrite.h"

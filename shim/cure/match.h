@@ -1,7 +1,6 @@
 /* Finds the table's rows in diagnostics. */
 #pragma once
 
-#include "shim/base/text.h"
 #include "shim/cure/table.h"
 
 typedef struct {

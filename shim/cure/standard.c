@@ -1,8 +1,5 @@
 #include "shim/cure/standard.h"
 
-#include "shim/base/file.h"
-#include "shim/base/path.h"
-
 /* Of nvcc 12 and gcc 11 on. */
 enum { DEFAULT_STANDARD = 17, OLDEST_STANDARD = 11 };
 

@@ -1,10 +1,6 @@
 #include "shim/cure/table.h"
 
-#include "shim/base/embed.h"
-#include "shim/base/report.h"
-
 #include <ini.h>
-#include <stdlib.h>
 
 /* The Makefile joins every cure.ini, and starts each with its `name`. */
 EMBED(cures_ini, "cures.ini");

@@ -4,7 +4,6 @@
  */
 #pragma once
 
-#include "shim/base/text.h"
 #include "shim/cure/diagnostic.h"
 
 /* What may be true of a compile, as bits. */

@@ -1,9 +1,4 @@
 /* The test build: PyTorch's own steps on two small files, through the shim, and then the kernel. */
-#include "shim/base/child.h"
-#include "shim/base/embed.h"
-#include "shim/base/path.h"
-#include "shim/base/quote.h"
-#include "shim/base/state.h"
 #include "shim/call/call.h"
 #include "shim/call/prepare.h"
 #include "shim/context/host.h"
@@ -19,9 +14,7 @@ EMBED(host_source, "shim/doctor/sample/host.cpp");
 
 static const char find_python_headers[] =
     "import sysconfig; print('\\n' + sysconfig.get_path('include', 'posix_prefix'))";
-/*
- * PyTorch's smallest library settles which libstdc++ is loaded, in a fraction of an import's time.
- */
+/* PyTorch's smallest library settles which libstdc++ is loaded, far faster than an import. */
 static const char load_module[] = "import ctypes, sys\n"
                                   "module = [ctypes.CDLL(path) for path in sys.argv[1:4]][-1]\n"
                                   "if sys.argv[4:]: module.run_kernel()\n";

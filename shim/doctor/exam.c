@@ -1,7 +1,4 @@
 /* The order of the checks: what `run` does, and then what a build does under it. */
-#include "shim/base/path.h"
-#include "shim/base/quote.h"
-#include "shim/base/state.h"
 #include "shim/context/environment.h"
 #include "shim/doctor/checks.h"
 #include "shim/pytorch/arch_list.h"

@@ -1,6 +1,4 @@
 /* What the checks share: the record of their findings, and facts that several need. */
-#include "shim/base/path.h"
-#include "shim/base/quote.h"
 #include "shim/doctor/checks.h"
 
 void found_error(Exam *exam, const Problem *problem)

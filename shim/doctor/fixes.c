@@ -1,10 +1,5 @@
 /* The commands that doctor gives people to paste. */
-#include "shim/base/path.h"
-#include "shim/base/quote.h"
-#include "shim/base/self.h"
 #include "shim/doctor/checks.h"
-
-#include <limits.h>
 
 /* What PyPI's PyTorch releases are built for, newest first. */
 static const struct {

@@ -1,5 +1,4 @@
 /* Checks that what is built can run on this machine's GPUs and driver. */
-#include "shim/base/quote.h"
 #include "shim/doctor/checks.h"
 #include "shim/pytorch/arch_list.h"
 

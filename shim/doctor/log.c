@@ -1,8 +1,6 @@
 #include "shim/doctor/log.h"
 
 #include "config/encoding.h"
-#include "shim/base/file.h"
-#include "shim/base/state.h"
 #include "shim/cure/match.h"
 #include "shim/system/gpu.h"
 

@@ -1,9 +1,7 @@
 /* Finds the failures in a build's log, which streams by in small memory. */
 #pragma once
 
-#include "shim/base/report.h"
-
-#include <stdio.h>
+#include "shim/base/base.h"
 
 typedef VECTOR(const Problem *) Problems;
 

@@ -1,6 +1,4 @@
 /* Checks of PyTorch, the toolkit and the host compilers. */
-#include "shim/base/path.h"
-#include "shim/base/quote.h"
 #include "shim/context/compilers.h"
 #include "shim/context/host.h"
 #include "shim/context/objections.h"

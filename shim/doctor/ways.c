@@ -1,8 +1,4 @@
 /* Whether a build works without `run`: by the hook, or by PATH alone. */
-#include "shim/base/child.h"
-#include "shim/base/path.h"
-#include "shim/base/quote.h"
-#include "shim/base/self.h"
 #include "shim/context/environment.h"
 #include "shim/cuda_root/door.h"
 #include "shim/cuda_root/view.h"
@@ -11,8 +7,6 @@
 #include "shim/pytorch/arch_list.h"
 #include "shim/pytorch/python.h"
 #include "shim/toolkit/layout.h"
-
-#include <unistd.h>
 
 enum { HOOK_SECONDS = 60 };
 

@@ -1,13 +1,5 @@
 #include "shim/fetch/archive.h"
 
-#include "shim/base/child.h"
-#include "shim/base/file.h"
-#include "shim/base/path.h"
-
-#include <errno.h>
-#include <stdio.h>
-#include <unistd.h>
-
 static Problem *refused(const char *member, const char *why)
 {
     return problem_fix(

@@ -1,21 +1,11 @@
 #include "shim/fetch/fetch.h"
 
-#include "shim/base/file.h"
-#include "shim/base/journal.h"
-#include "shim/base/path.h"
-#include "shim/base/state.h"
 #include "shim/fetch/progress.h"
 #include "shim/fetch/store.h"
 #include "shim/host/policy.h"
 #include "shim/toolkit/discover.h"
 
-#include <stdio.h>
-#include <unistd.h>
-
-/*
- * Lists the parts that an entry was fetched with, so that one which no source has is not asked
- * again.
- */
+/* The parts that an entry was fetched with, so that one that no source has is not asked again. */
 #define PARTS_FILE "nvcc-shim-parts"
 
 static const char *megabytes(long long bytes)

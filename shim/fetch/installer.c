@@ -1,7 +1,5 @@
 #include "shim/fetch/installer.h"
 
-#include "shim/base/file.h"
-#include "shim/base/path.h"
 #include "shim/fetch/progress.h"
 #include "shim/fetch/store.h"
 #include "shim/pytorch/torch.h"

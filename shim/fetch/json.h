@@ -1,6 +1,6 @@
 #pragma once
 
-#include "shim/base/text.h"
+#include "shim/base/base.h"
 
 #include <jansson.h>
 

@@ -1,24 +1,17 @@
 /* NVIDIA's redistributable archives as a source, through curl, which honours the proxies. */
-#include "shim/base/file.h"
-#include "shim/base/path.h"
-#include "shim/base/state.h"
 #include "shim/fetch/archive.h"
 #include "shim/fetch/manifest.h"
 #include "shim/fetch/progress.h"
 #include "shim/fetch/store.h"
 
 #include <sha2.h>
-#include <stdio.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #define NVIDIA_BASE "https://developer.download.nvidia.com/compute/cuda/redist"
 
 enum { HIGHEST_PATCH = 4, CURL_NOT_FOUND = 22, CURL_NO_SUCH_FILE = 37 };
 
-/*
- * Always into a file, which curl empties before it tries again, and which holds none of its words.
- */
+/* Always into a file, which curl empties before a second try and keeps its messages out of. */
 static Outcome transfer(const char *url, long long largest, const char *path)
 {
     /* Any user can read a command line, so the address and its password go by stdin. */

@@ -1,7 +1,6 @@
 /* What a source of toolkits is asked for, and what it answers. */
 #pragma once
 
-#include "shim/base/report.h"
 #include "shim/fetch/parts.h"
 
 enum { MEGABYTE = 1000 * 1000 };

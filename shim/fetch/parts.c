@@ -1,7 +1,5 @@
 #include "shim/fetch/parts.h"
 
-#include "shim/base/path.h"
-
 /* Of a manifest's components only the first must exist; the others are other releases' names. */
 // clang-format off
 static const Part table[] = {

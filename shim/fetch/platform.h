@@ -1,8 +1,7 @@
 /* What the sources call this machine. */
 #pragma once
 
-#include "shim/base/path.h"
-#include "shim/base/version.h"
+#include "shim/base/base.h"
 
 typedef enum { PLATFORM_X86, PLATFORM_ARM_SERVER, PLATFORM_JETSON } Platform;
 

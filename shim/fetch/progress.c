@@ -1,13 +1,9 @@
 #include "shim/fetch/progress.h"
 
-#include "shim/base/secret.h"
 #include "shim/fetch/offer.h"
 #include "shim/fetch/store.h"
 
 #include <ftw.h>
-#include <stdio.h>
-#include <sys/param.h>
-#include <unistd.h>
 
 #define CLEAR_LINE "\r\033[K"
 

@@ -1,7 +1,7 @@
 /* Runs a registry's client, and shows our own progress in place of its chatter. */
 #pragma once
 
-#include "shim/base/child.h"
+#include "shim/base/base.h"
 
 /* As child_ask. A terminal meanwhile shows the time, and how much has arrived in the store. */
 Outcome progress_ask(Child child);

@@ -1,7 +1,4 @@
 /* PyPI as a source: NVIDIA's cuda-toolkit package pins the wheels of each release. */
-#include "shim/base/file.h"
-#include "shim/base/path.h"
-#include "shim/base/state.h"
 #include "shim/fetch/installer.h"
 #include "shim/fetch/store.h"
 

@@ -1,15 +1,8 @@
 #include "shim/fetch/store.h"
 
-#include "shim/base/file.h"
-#include "shim/base/path.h"
-#include "shim/base/state.h"
 #include "shim/cuda_root/view.h"
 #include "shim/host/policy.h"
 #include "shim/toolkit/discover.h"
-
-#include <errno.h>
-#include <time.h>
-#include <unistd.h>
 
 #define STORE "store"
 #define REPLACED "replaced"

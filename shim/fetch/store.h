@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "shim/base/report.h"
+#include "shim/base/base.h"
 
 /* Waits for other fetches, then clears away what an interrupted one left. Held until exit. */
 Problem *store_lock(void);

@@ -1,13 +1,5 @@
 #include "shim/host/compiler.h"
 
-#include "shim/base/child.h"
-#include "shim/base/file.h"
-#include "shim/base/path.h"
-#include "shim/base/self.h"
-#include "shim/base/state.h"
-
-#include <sys/param.h>
-
 #define NO_CXX "none"
 #define LIBRARY "NVCC_SHIM_LIBRARY"
 #define OTHER_COMPILERS "__NVCOMPILER __PGI __INTEL_COMPILER __INTEL_LLVM_COMPILER __ibmxl__"

@@ -1,7 +1,6 @@
 /* Host compilers: which one a name stands for, and what it is. */
 #pragma once
 
-#include "shim/base/report.h"
 #include "shim/toolkit/toolkit.h"
 
 typedef struct {
@@ -23,8 +22,7 @@ const char *compiler_behind(const char *program);
 Compiler *compiler_at(const char *program);
 /* Finds `name` as nvcc does: a program, or a directory that holds gcc. NULL when there is none. */
 Compiler *compiler_named(const char *name);
-/* The one that nvcc uses when told of none. Run through a view, it sees less of its own directory.
- */
+/* What nvcc uses when told of none. Through a view, it sees less of its own directory. */
 Compiler *compiler_default(const Toolkit *toolkit, bool through_view);
 bool compiler_works(const Compiler *compiler);
 /* Its drivers for C and for C++. Where one is not installed, the program itself stands in. */

@@ -1,11 +1,6 @@
 #include "shim/host/policy.h"
 
-#include "shim/base/path.h"
-#include "shim/base/self.h"
-#include "shim/base/state.h"
 #include "shim/host/trial.h"
-
-#include <sys/param.h>
 
 enum { OLDEST_GCC = 5, OLDEST_FOR_PYTORCH = 9 };
 

@@ -1,13 +1,5 @@
 #include "shim/host/trial.h"
 
-#include "shim/base/child.h"
-#include "shim/base/file.h"
-#include "shim/base/path.h"
-#include "shim/base/state.h"
-
-#include <errno.h>
-#include <unistd.h>
-
 #define SOURCE "nvcc-shim-trial.cu"
 
 enum { TRIAL_SECONDS = 120, LONGEST_ERROR = 300 };

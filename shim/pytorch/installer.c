@@ -1,6 +1,5 @@
 #include "shim/pytorch/installer.h"
 
-#include "shim/base/path.h"
 #include "shim/build/build.h"
 #include "shim/pytorch/python.h"
 

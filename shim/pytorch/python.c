@@ -1,7 +1,5 @@
 #include "shim/pytorch/python.h"
 
-#include "shim/base/file.h"
-#include "shim/base/path.h"
 #include "shim/build/build.h"
 
 const char *python_at(const char *path)

@@ -1,11 +1,6 @@
 #include "shim/pytorch/torch.h"
 
-#include "shim/base/file.h"
-#include "shim/base/path.h"
-#include "shim/base/self.h"
 #include "shim/pytorch/python.h"
-
-#include <sys/param.h>
 
 /* The string that a line such as `cuda: Optional[str] = '12.6'` assigns; NULL for None. */
 static const char *assigned(const char *line, const char *name)

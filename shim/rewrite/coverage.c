@@ -1,6 +1,5 @@
 #include "shim/rewrite/coverage.h"
 
-#include "shim/base/quote.h"
 #include "shim/rewrite/substitute.h"
 
 Problem *naming_a_setting(Problem *problem, KeyId key, const char *value)

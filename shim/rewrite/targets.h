@@ -1,7 +1,4 @@
-/*
- * One model for every spelling of GPU targets. Rules edit the model; only changed flags are
- * rewritten.
- */
+/* One model for every spelling of GPU targets. Rules edit it; only changed flags are rewritten. */
 #pragma once
 
 #include "shim/arguments/command.h"

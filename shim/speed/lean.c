@@ -1,8 +1,5 @@
 #include "shim/speed/lean.h"
 
-#include "shim/base/file.h"
-#include "shim/base/path.h"
-#include "shim/base/set.h"
 #include "shim/speed/scan.h"
 
 enum { LARGEST_SOURCE = 16 * MIB };

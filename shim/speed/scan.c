@@ -1,7 +1,5 @@
 #include "shim/speed/scan.h"
 
-#include <ctype.h>
-
 #define BLANKS " \t\r\n\\"
 
 size_t identifier_size(const char *text)

@@ -1,7 +1,7 @@
 /* Reads C++ text without preprocessing it, so every branch of an #if counts. */
 #pragma once
 
-#include "shim/base/text.h"
+#include "shim/base/base.h"
 
 typedef enum {
     FOUND_NAME,            /* an identifier outside comments and strings */

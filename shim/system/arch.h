@@ -1,8 +1,7 @@
 /* GPU architectures: how they are spelled, which exist, and which CUDA releases build for them. */
 #pragma once
 
-#include "shim/base/text.h"
-#include "shim/base/version.h"
+#include "shim/base/base.h"
 
 typedef struct {
     int number;  /* 86 for 8.6; 0 for none */

@@ -1,13 +1,6 @@
 #include "shim/system/gpu.h"
 
-#include "shim/base/child.h"
-#include "shim/base/file.h"
-#include "shim/base/path.h"
-#include "shim/base/state.h"
-
-#include <stdlib.h>
 #include <sys/wait.h>
-#include <time.h>
 
 enum { SECONDS_BETWEEN_TRIES = 600, FIRST_DRIVER_WITH_ARCH = 510 };
 
@@ -173,8 +166,7 @@ static Machine detect(const char *root, bool afresh)
     const char *stamp = circumstances(program), *list = getenv("CUDA_VISIBLE_DEVICES");
     const char *answer = cached(program, stamp, afresh, ask_driver);
     Machine machine = machine_parse(answer, answer);
-    /* CUDA numbers unlike GPUs fastest first and nvidia-smi by bus, so only CUDA can say which is
-     * 0. */
+    /* CUDA numbers unlike GPUs by speed and nvidia-smi by bus, so only CUDA knows which is 0. */
     Archs seen = {0};
     if (root && list && !same(variable("CUDA_DEVICE_ORDER"), "PCI_BUS_ID") &&
         machine_archs(&machine).count > 1) {

@@ -1,14 +1,8 @@
 #include "shim/system/memory.h"
 
-#include "shim/base/file.h"
-#include "shim/base/path.h"
-
 #define LIBBSD_OPENBSD_VIS
 #include <bsd/vis.h>
 #include <sched.h>
-#include <stdlib.h>
-#include <sys/param.h>
-#include <unistd.h>
 
 #define UNITS "kmgt"
 #define UNKNOWN UINT64_MAX

@@ -1,7 +1,7 @@
 /* The memory and processors that a build may use here. `root` is "/", except in tests. */
 #pragma once
 
-#include <stdint.h>
+#include "shim/base/base.h"
 
 /* 8G, 8GB, 1.5 GiB or 512m, all in powers of 1024. 0 for anything else, and for a bare number. */
 uint64_t size_parse(const char *text);

@@ -1,11 +1,6 @@
 #include "shim/system/process.h"
 
-#include "shim/base/file.h"
-#include "shim/base/path.h"
-
-#include <stdlib.h>
 #include <sys/utsname.h>
-#include <unistd.h>
 
 enum { MOST_ANCESTORS = 64, START_TIME_FIELD = 19, LARGEST_FILE = 64 * MIB };
 

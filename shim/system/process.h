@@ -1,10 +1,9 @@
 /* The processes that led to this one, from /proc. Without /proc there are none. */
 #pragma once
 
-#include "shim/base/text.h"
+#include "shim/base/base.h"
 
 #include <sys/types.h>
-#include <time.h>
 
 typedef struct {
     pid_t pid;

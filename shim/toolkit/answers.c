@@ -1,8 +1,5 @@
 #include "shim/toolkit/answers.h"
 
-#include <stdlib.h>
-#include <sys/param.h>
-
 Version answer_version(const char *output)
 {
     return version_at(after_marker(output, "release "));

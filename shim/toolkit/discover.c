@@ -1,12 +1,6 @@
 #include "shim/toolkit/discover.h"
 
-#include "shim/base/file.h"
-#include "shim/base/path.h"
-#include "shim/base/self.h"
-#include "shim/base/state.h"
 #include "shim/toolkit/layout.h"
-
-#include <stdint.h>
 
 enum { DEEPEST_WRAPPER = 4 };
 

@@ -16,8 +16,7 @@ typedef VECTOR(Toolkit *) Toolkits;
  */
 Toolkits discover_toolkits(Strings search, const char *site_packages);
 
-/* The real nvcc of a toolkit's directory, a view, or an nvcc of any kind; NULL when there is none.
- */
+/* The real nvcc of a toolkit's directory, a view, or an nvcc of any kind; or NULL. */
 const char *discover_nvcc_at(const char *path);
 
 typedef struct {

@@ -1,7 +1,5 @@
 #include "shim/toolkit/layout.h"
 
-#include "shim/base/path.h"
-
 #if defined(__aarch64__)
 #define MULTIARCH "aarch64-linux-gnu"
 #define TARGET_FOLDER "targets/sbsa-linux"

@@ -1,10 +1,5 @@
 #include "shim/toolkit/toolkit.h"
 
-#include "shim/base/child.h"
-#include "shim/base/file.h"
-#include "shim/base/path.h"
-#include "shim/base/self.h"
-#include "shim/base/state.h"
 #include "shim/toolkit/answers.h"
 #include "shim/toolkit/layout.h"
 
