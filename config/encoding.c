@@ -12,13 +12,14 @@ const char *as_utf8(const char *bytes, size_t size)
     bool is_bare = size >= 4 && ((!bytes[0] && !bytes[2]) || (!bytes[1] && !bytes[3]));
     if (size % 2 || (!big_mark && !little_mark && !is_bare))
         return NULL;
-    /* glibc has UCS-2 built in. For UTF-16 it would load a module, as static programs cannot. */
-    iconv_t decoder = iconv_open("UTF-8//IGNORE", big_mark || !bytes[0] ? "UCS-2BE" : "UCS-2LE");
+    iconv_t decoder = iconv_open("UTF-8//IGNORE", big_mark || !bytes[0] ? "UTF-16BE" : "UTF-16LE");
     size_t room = 2 * size;
     char *text = allocate(room + 1), *end = text, *rest = (char *)bytes;
-    iconv(decoder, &rest, &size, &end, &room);
+    /* A piece of a log may begin or end with half of a character. */
+    while (iconv(decoder, &rest, &size, &end, &room) == (size_t)-1 && errno == EILSEQ && size)
+        continue;
     iconv_close(decoder);
-    return strchr(text, 0) == end ? replace_all(text, "\ufeff", "") : NULL;
+    return size <= 2 && strchr(text, 0) == end ? replace_all(text, "\ufeff", "") : NULL;
 }
 
 static const char *replace_each(const char *text, const char *marks, const char *plain)

@@ -81,6 +81,13 @@ static bool reaches_unseen(const Context *context, const Record *record)
            !(view && same(version_text(view_release(view)), record->decision.release));
 }
 
+static Strings old_objects(const Call *call, Records outdated)
+{
+    Strings files = records_files(outdated, LISTED_OBJECT);
+    strings_extend(&files, records_files(outdated, LISTED_OUTDATED));
+    return other_files(call, files);
+}
+
 /* They may be prebuilt after all, so even the fix only moves them away. */
 static Problem *check_unseen(const Call *call, Records outdated, const char *directory)
 {
@@ -100,6 +107,8 @@ static Problem *check_unseen(const Call *call, Records outdated, const char *dir
                    "therefore leaves them as they are");
     problem_detail(problem, "or",
                    "touch those that are prebuilt, or that use neither CUDA nor PyTorch");
+    if (build_of_call()->is_loose)
+        strings_extend(&files, old_objects(call, outdated));
     return problem_fix(problem, "mv --backup=numbered -t \"$(mktemp -d)\" %s && %s",
                        shell_line(files), build_again());
 }
@@ -107,9 +116,7 @@ static Problem *check_unseen(const Call *call, Records outdated, const char *dir
 /* A script may not go by times, so back-dating is not enough for it. */
 static Problem *settle_for_script(const Call *call, Records outdated, bool is_own)
 {
-    Strings files = records_files(outdated, LISTED_OBJECT);
-    strings_extend(&files, records_files(outdated, LISTED_OUTDATED));
-    files = other_files(call, files);
+    Strings files = old_objects(call, outdated);
     bool switches_on_purpose = is_own && call->context.selection.by >= BY_PIN;
     bool may_remove = build_of_call()->run || switches_on_purpose;
     if (FIND(file, files, !may_remove || unlink(*file) != 0))

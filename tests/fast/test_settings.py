@@ -37,7 +37,10 @@ def toolkits(machine):
     return {version: machine.toolkit(version) for version in ("12.1", "12.6", "13.0")}
 
 
-@pytest.mark.parametrize("form", SAVED)
+# qemu finds no iconv modules for the other processor.
+@pytest.mark.parametrize(
+    "form", [pytest.param(form, marks=[pytest.mark.native] * ("utf-16" in form)) for form in SAVED]
+)
 def test_a_file_as_people_save_it_reads_like_the_clean_one(machine, toolkits, form):
     machine.rc(SAVED[form])
     call = machine.compile(*BUILD)

@@ -6,6 +6,13 @@ from machine import ROOT, SANITIZED
 UNIT = ROOT / SANITIZED / "bin/unit"
 
 
-@pytest.mark.parametrize("name", subprocess.check_output([UNIT, "--list"], text=True).split())
+NAMES = subprocess.check_output([UNIT, "--list"], text=True).split()
+
+
+# qemu finds no iconv modules for the other processor.
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=[pytest.mark.native] * (name == "encodings")) for name in NAMES],
+)
 def test_in_c(machine, name):
     assert machine.run(UNIT, name).text == ""
