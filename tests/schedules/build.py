@@ -64,6 +64,7 @@ class Build:
         self.is_all_seen = project.host == "nvcc" or (way != "path" and project.host == "CXX")
         self.was_seen = False  # whether any call has reached the shim
         self.preferred = None
+        self.lost_toolkit = False  # while it ran, even if that release has been fetched since
         self.decisions = []  # each that held at some time during the build
         self.doors = []  # what the door showed until the first call
         self.started = {}  # source: how its compile was started
@@ -178,7 +179,7 @@ class Build:
         project, world, decision = self.project, self.world, self.decisions[0]
         if len(self.decisions) > 1:
             return "its decision changed while it ran"
-        if not world.has(decision.release):
+        if self.lost_toolkit or not world.has(decision.release):
             return "its toolkit is gone"
         if project.torch_sources and decision.release[:2] != self.environment.cuda[:2]:
             return "its pin is against its PyTorch"

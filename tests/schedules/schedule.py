@@ -93,6 +93,8 @@ class Schedule:
             self.world.swap_toolkit()
             for each in self.projects:
                 each.lost_toolkit = each.configured()[0] == "12.6"
+            for build in self.running.values():
+                build.lost_toolkit = build.decisions[0].release == "12.6"
             self.tell(project, "CUDA 12.8 replaces 12.6 in place")
 
     def setting(self, project):
