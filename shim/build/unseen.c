@@ -117,13 +117,16 @@ static Survey survey_of(const char *top, Time since)
     return survey;
 }
 
-static void list_new_files(const Record *record, const Survey *survey, Time until)
+/* Nothing tells which decision such a file depends on, so each record may take what is `taken`. */
+static void list_new_files(const Record *record, const Survey *survey, Time until, Set *taken)
 {
     Time since = strtoll(record->watched_since, NULL, 10);
     EACH (file, survey->files) {
         Time time = file_time(*file);
-        if (time <= since || time > until || set_has(&survey->listed, *file) || !is_object(*file))
+        bool is_seen = set_has(&survey->listed, *file) && !set_has(taken, *file);
+        if (time <= since || time > until || is_seen || !is_object(*file))
             continue;
+        set_add(taken, *file);
         if (set_has(&survey->written, file_stamp(*file)) || set_has(&survey->by_ninja, *file))
             record_list(record, LISTED_OBJECT, *file);
         /* Without ninja, setuptools compiles all of a module's objects or none. */
@@ -146,7 +149,7 @@ static void list_modules(const Record *record)
 void unseen_collect(Records records, Time until)
 {
     /* The directories of one build are looked through together, once for each decision. */
-    Set done = {0};
+    Set done = {0}, taken = {0};
     EACH (each, records) {
         Record *record = *each;
         if (!*record->watched_since)
@@ -159,7 +162,7 @@ void unseen_collect(Records records, Time until)
                                           decision->release, decision->torch_id,
                                           format("%lld", since / (SECOND / 1000)))))) {
             Survey survey = survey_of(top, is_tree ? 0 : since);
-            list_new_files(record, &survey, until);
+            list_new_files(record, &survey, until, &taken);
         }
         list_modules(record);
         bool runs_elsewhere =

@@ -39,8 +39,13 @@ static void warn_of_consequences(Request request, const char *path)
                         torch_needs(torch));
         note_problem(problem_fix(mismatch, "nvcc-shim pin --file %s torch", shell_word(path)));
     }
-    if (!problem && context.selection.toolkit)
-        decision_outdate(&context, path_absolute("."), false);
+    Set roots = set_of(STRINGS(path_absolute(".")));
+    EACH (record, records_load())
+        if (same(nearest_settings_path((*record)->start), path))
+            set_add(&roots, (*record)->root);
+    EACH (root, roots.items)
+        if (!problem && context.selection.toolkit)
+            decision_outdate(&context, *root, false);
     problem = problem ? problem : move_own_door(request);
     if (problem)
         note_problem(problem);

@@ -280,6 +280,29 @@ def test_a_pin_has_the_next_make_rebuild(machine):
     assert "12060" in made(machine)
 
 
+def test_a_pin_reaches_the_builds_below_it_that_have_no_settings_of_their_own(machine):
+    for name in ("build", "other"):
+        write(machine.work / name / "Makefile", "a.o: ../a.cu\n\tnvcc -c $< -o $@\n")
+    machine.rc("cuda = 13.0", machine.work / "other")
+    machine.sh("make -C build && make -C other")
+    machine.shim("pin", "12.6")
+    machine.sh("make -C build && make -C other")
+    assert [call.root.name for call in machine.calls()[2:]] == ["cuda-12.6"]
+
+
+def test_an_object_that_ninja_made_past_the_shim_follows_pytorch(machine):
+    venv = machine.venv(cuda="12.6", activate=True)
+    project(machine, "ninja", flags=torch_include(venv), more="host.o")
+    with open(machine.work / "build.ninja", "a") as plan:
+        flags = f"-I$$CUDA_HOME/include {torch_include(venv)}"
+        plan.write(f"build host.o: do host.cpp\n  what = g++ {flags} -c host.cpp -o host.o\n")
+    version = venv / SITE / "torch/version.py"
+    for old, new in [("2.7.1", "2.8.0"), ("2.8.0", "2.9.0"), ("2.9.0", "2.10.0")]:
+        write(version, version.read_text().replace(old, new))
+        build(machine, "nvcc-shim run -- ninja")
+        assert new in made(machine)
+
+
 def test_objects_in_subdirectories_count(machine):
     for name in "ab":
         aged(machine.work / name / "k.cu")
