@@ -7,7 +7,13 @@ from machine import HALF_MACROS, ROOT, SITE, write
 from real_machine import stored
 
 CURES = ROOT / "cures"
-CUDA_OF_TORCH = {None: "12.6", "2.7.1": "12.6", "2.16.0": "13.0"}
+CUDA_OF_TORCH = {None: "12.6", "1.13.1": "11.8", "2.7.1": "12.6", "2.16.0": "13.0"}
+# `make test` runs these, and the matrix all others.
+QUICK = {
+    ("standard-include/example.cu", "CUDA=12.6 nvcc"),
+    ("standard/example.pytorch.cpp", "TORCH=2.7.1 c++ -std=c++14"),
+    ("pytorch-macros/example.cpp", "TORCH=2.7.1 c++ -lc10"),
+}
 
 
 class Case(NamedTuple):
@@ -23,11 +29,11 @@ class Case(NamedTuple):
         return f"{self.file}:{self.line}".replace(" ", "_")
 
 
-def all_cases():
+def all_cases(kinds="build|fails"):
     return [
         Case(str(source.relative_to(CURES)), kind, line)
         for source in sorted(CURES.glob("*/example.*"))
-        for kind, line in re.findall(r"^// (build|fails): (.*)", source.read_text(), re.M)
+        for kind, line in re.findall(rf"^// ({kinds}): (.*)", source.read_text(), re.M)
     ]
 
 
@@ -46,8 +52,11 @@ def check(real, case):
     project = real.root / "project"
     write(project / "setup.py", "")
     write(project / "include/answer.h", "#define ANSWER 42\n")
+    write(project / "include/config.h", "#define CONFIG 1\n")
+    write(project / "other/config.h", "#define CONFIG 2\n")
     source = write(project / "src" / case.file, (CURES / case.file).read_text())
-    words = case.line.replace("HALF_MACROS", " ".join(HALF_MACROS)).split()
+    words = case.line.replace("HALF_MACROS", " ".join(HALF_MACROS))
+    words = words.replace("PROJECT", str(project)).split()
     wants = {}
     while "=" in words[0]:
         wants.update([words.pop(0).split("=")])
@@ -75,12 +84,13 @@ def check(real, case):
     run = ["run", "--cuda", cuda, "--", "sh", "-c", f'{compiler} "$@"', "sh"]
     result = real.shim(*run, *flags, source, *libraries, "-o", "program", status=None, seconds=900)
 
+    others = {wants["AFTER"]} if "AFTER" in wants else set()
     if case.kind == "fails":
         (cause,) = [row[2] for row in table(real)[1] if row[0] == case.row]
         assert result.returncode != 0 and f"nvcc-shim: hint: {cause};" in result.stderr
-        assert cures_in_journal(real) == set()
+        assert cures_in_journal(real) == others
         return
     assert result.returncode == 0, result.text[-4000:]
-    assert cures_in_journal(real) == {case.row}
+    assert cures_in_journal(real) == (others | {case.row} if case.kind == "build" else set())
     (expected,) = re.findall(r"^// prints: (.*)", source.read_text(), re.M)
     assert real.run(real.work / "program").stdout == expected + "\n"

@@ -67,6 +67,10 @@ test-packages: all
 	$(PROVISION) system matrix
 	$(PYTEST) tests/packages
 
+test-oracles: all
+	$(PROVISION) system matrix
+	$(PYTEST) $(PARALLEL) tests/oracles
+
 test-gpu: all
 	python3 tests/gpu/check.py
 	python3 tests/gpu/bystanders.py $(BUILD)/bin/nvcc-shim
@@ -96,4 +100,4 @@ lint: tools $(LIBRARIES)/ready
 
 TIDY_FLAGS = -fno-caret-diagnostics -std=c11 -D_GNU_SOURCE -I. -isystem $(LIBRARIES)/include -DSHIM_VERSION="0" -DIDLE_RELEASE="0" $(WARNINGS)
 
-.PHONY: fuzz-programs tools store sanitized fuzzers test test-fast test-matrix test-others test-arm test-real test-packages test-gpu fuzz schedules bench docs lint
+.PHONY: fuzz-programs tools store sanitized fuzzers test test-fast test-matrix test-others test-arm test-real test-packages test-oracles test-gpu fuzz schedules bench docs lint

@@ -1,4 +1,5 @@
 // build: CUDA=13.0 nvcc -arch=sm_80 HALF_MACROS
+// was: CUDA=12.6 nvcc -arch=sm_80 -D__CUDA_NO_HALF_OPERATORS__
 // prints: 1.5
 #include <cstdio>
 #include <cuda_fp16.h>

@@ -1,4 +1,5 @@
 // build: CUDA=12.1 nvcc -arch=sm_80 HALF_MACROS
+// was: CUDA=12.1 nvcc -arch=sm_80
 // prints: 1.5
 #include <cstdio>
 #include <cuda_fp16.h>

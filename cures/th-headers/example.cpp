@@ -1,5 +1,5 @@
 // build: TORCH=2.7.1 c++ -ltorch_cpu -lc10
-// prints: 23 34 31 46; 19 43; 11; 5 of 4
+// prints: 23 34 31 46; 19 43; 11; 23 47; invalid argument 1: 5 of 4
 #include <TH/TH.h>
 
 int main()
@@ -14,10 +14,13 @@ int main()
     double row[] = {1, 2}, column[] = {3, 4}, product = 0;
     THDoubleBlas_gemm('t', 'n', 1, 1, 2, 1, row, 0, column, 0, 0, &product, 0);
     printf("%g; ", product);
+    float kept[] = {23, 47};
+    THFloatBlas_gemv('n', 2, 0, 1, a, 3, b, 1, 0, kept, 1);
+    printf("%g %g; ", kept[0], kept[1]);
     try {
         AT_CHECK(product > 0);
         THArgCheck(5 < 4, 1, "%d of %d", 5, 4);
-    } catch (const c10::Error &error) {
-        printf("%.6s\n", error.msg().c_str());
+    } catch (const std::runtime_error &error) {
+        printf("%.26s\n", error.what());
     }
 }

@@ -1,4 +1,5 @@
 // build: CUDA=13.0 nvcc
+// was: CUDA=12.6 nvcc -include thrust/distance.h -include thrust/tuple.h
 // prints: 3 7
 #include <cstdio>
 #include <thrust/pair.h>

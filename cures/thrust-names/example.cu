@@ -1,5 +1,6 @@
 // build: CUDA=13.0 nvcc
-// prints: 9 2
+// was: CUDA=12.6 nvcc
+// prints: 9 2 -inf
 #include <cstdio>
 #include <thrust/functional.h>
 
@@ -12,5 +13,6 @@ struct Square : thrust::unary_function<int, long> {
 
 int main()
 {
-    std::printf("%ld %d\n", Square()(3), thrust::identity<int>()(2.5));
+    std::printf("%ld %d %g\n", Square()(3), thrust::identity<int>()(2.5),
+                thrust::identity<>()(-1e308 * Square()(2)));
 }

@@ -218,5 +218,7 @@ Text capture_read(int capture)
     Text text = {0};
     if (lseek(capture, 0, SEEK_SET) == 0)
         read_up_to(capture, LARGEST_CAPTURE, &text);
+    if (lseek(capture, 0, SEEK_END) > LARGEST_CAPTURE)
+        text_append(&text, "\nnvcc-shim: the output past 256 MiB is left out\n");
     return text;
 }

@@ -1,5 +1,6 @@
 #include "shim/call/prepare.h"
 
+#include "shim/call/feature_test.h"
 #include "shim/call/process.h"
 #include "shim/call/steps.h"
 #include "shim/context/cache.h"
@@ -46,14 +47,6 @@ static bool has_source(const Command *command, const char *patterns)
     return false;
 }
 
-/* A build system's test of what compiles must get the true answer. */
-static bool is_feature_test(const Command *command)
-{
-    const char *folder = working_folder();
-    return has_source(command, "conftest.* */meson-private/*") ||
-           (folder && matches_any(folder, "*/CMakeTmp */CMakeScratch/* */meson-private/*"));
-}
-
 static bool can_run_twice(const Command *command)
 {
     /* Unlike -M, -E is how compiler caches and configure scripts ask questions. */
@@ -68,8 +61,9 @@ static bool can_run_twice(const Command *command)
             return false;
         names_library |= same(argument->flag.option->long_name, "library");
     }
-    return !is_feature_test(command) && (names_library || command_has(command, OPTION_LANGUAGE) ||
-                                         has_source(command, "*.cu " CXX_SOURCES));
+    return (names_library || command_has(command, OPTION_LANGUAGE) ||
+            has_source(command, "*.cu " CXX_SOURCES)) &&
+           !is_feature_test(command);
 }
 
 /* ccache takes the word after -Xcompiler for the preprocessor's, and leaves it out of its key. */

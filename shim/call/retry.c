@@ -3,10 +3,45 @@
 #include "shim/build/build.h"
 #include "shim/call/announce.h"
 #include "shim/call/lean.h"
+#include "shim/call/one_standard.h"
 #include "shim/call/steps.h"
+#include "shim/cure/prelude.h"
 #include "shim/cure/standard.h"
 
-static Attempt compile_again(Command *command, void *context)
+static bool is_forced_by_cure(const Argument *argument, const Command *asked)
+{
+    EACH_ARGUMENT (own, asked)
+        if (own->flag.option == argument->flag.option &&
+            same(own->flag.value, argument->flag.value))
+            return false;
+    return true;
+}
+
+/* A prelude is named by its content and never changes, so dependency files and caches stay true. */
+static const Command *with_prelude(const Call *call, const Command *command)
+{
+    if (command == call->command)
+        return command;
+    Command *copy = command_copy(command);
+    Strings headers = {0};
+    EACH_ARGUMENT (argument, copy)
+        if (argument->flag.option->kind == OPTION_PRE_INCLUDE &&
+            is_forced_by_cure(argument, call->command)) {
+            PUSH(headers, argument->flag.value);
+            command_remove(copy, argument);
+        }
+    const char *text = headers.count ? prelude_for(copy, headers) : NULL;
+    if (!text)
+        return command;
+    const char *path = state_path(CONCAT("forced/", digest(STRINGS(text)), ".h"));
+    if (!path ||
+        (!same(file_text(path, strlen(text)), text) && !file_write(path, text, strlen(text), 0600)))
+        refuse_on(call, state_problem("the header that a cure forces"));
+    command_append(copy, flags_read_for(copy->driver, STRINGS("-include", path)));
+    return copy;
+}
+
+static Attempt compile(Command *command, void *context)
 {
     Call *call = context;
     /* A newer standard may need a newer host compiler. */
@@ -14,7 +49,10 @@ static Attempt compile_again(Command *command, void *context)
         refuse_on(call, settle_host_compiler(call, command));
     if (command->changes.count)
         announce(call, command);
-    return attempt_lean_first(call, command);
+    Attempt attempt = attempt_lean_first(call, with_prelude(call, command));
+    if (!attempt.outcome.succeeded)
+        attempt.gist = gist_of(attempt.errors);
+    return attempt;
 }
 
 static CurePaths cure_paths_of(const Context *context)
@@ -66,19 +104,31 @@ static void explain_failure(const Call *call, const Treatment *treatment, const 
             with_real_command(known->fix, call->context.selection.toolkit));
 }
 
+static Command *with_standard_of_build(const Call *call)
+{
+    int standard = standard_of_build(call);
+    if (standard == asked_standard(call->command))
+        return call->command;
+    Command *raised = command_copy(call->command);
+    raise_standard(raised, standard,
+                   "another file of this build needs it, and they may share a type");
+    return raised;
+}
+
 void compile_and_cure(const Call *call)
 {
     const Settings *settings = &call->context.settings;
-    Attempt first = attempt_lean_first(call, call->command);
-    if (first.outcome.succeeded) {
-        attempt_show(&first);
-        exit_like(&first.outcome);
-    }
     Call again = *call;
-    Recompiler recompiler = {compile_again, &again, cure_paths_of(&call->context),
+    Recompiler recompiler = {compile, &again, cure_paths_of(&call->context),
                              .only_half_macros = !settings_are(settings, KEY_CURES, "auto")};
-    Treatment treatment = treat(call->command, first, &recompiler);
-    announce_remedies(call, &treatment);
+    Treatment treatment;
+    Command *command;
+    do {
+        command = with_standard_of_build(call);
+        treatment = treat(command, compile(command, &again), &recompiler);
+        announce_remedies(call, &treatment);
+    } while (treatment.shown.outcome.succeeded &&
+             !standard_settle(call, standard_after(command, &treatment)));
     attempt_show(&treatment.shown);
     if (!treatment.shown.outcome.succeeded && !settings_are(settings, KEY_VERBOSE, "quiet"))
         explain_failure(call, &treatment, &recompiler.paths);

@@ -1,6 +1,7 @@
 #include "shim/cure/cure.h"
 
 #include "shim/cure/sources.h"
+#include "shim/cure/standard.h"
 
 enum { MOST_RETRIES = 5 };
 
@@ -44,10 +45,10 @@ static Remedies apply_matches(Command *command, Matches matches, const Recompile
 static Remedies apply_cures(Command *command, const Attempt *failed, const Recompiler *recompiler)
 {
     unsigned circumstances = circumstances_of(command, &recompiler->paths);
-    Remedies made = apply_matches(command, matches_in(failed->errors, circumstances), recompiler);
+    Remedies made = apply_matches(command, matches_in(failed->gist, circumstances), recompiler);
     if (made.count)
         return made;
-    return apply_matches(command, matches_in(failed->errors, circumstances | NOTHING_ELSE_LEFT),
+    return apply_matches(command, matches_in(failed->gist, circumstances | NOTHING_ELSE_LEFT),
                          recompiler);
 }
 
@@ -85,7 +86,7 @@ static Treatment treat_one(const Command *asked, Attempt first, const Recompiler
         last = recompiler->compile(command, recompiler->context);
 
         /* A try that cured nothing new is not shown: its errors may be the edit's own. */
-        Matches left = matches_in(last.errors, as_asked);
+        Matches left = matches_in(last.gist, as_asked);
         Treatment now = {last};
         EACH (remedy, tried)
             if (last.outcome.succeeded || (!is_final(&last) && !still_shows(&remedy->match, left)))
@@ -101,11 +102,21 @@ static bool take_step(Treatment *whole, Command *step, const Recompiler *recompi
 {
     Treatment part = treat_one(step, recompiler->compile(step, recompiler->context), recompiler);
     whole->shown.outcome = part.shown.outcome;
+    whole->shown.gist = part.shown.gist;
     text_add(&whole->shown.output, text_string(part.shown.output), part.shown.output.count);
     text_add(&whole->shown.errors, text_string(part.shown.errors), part.shown.errors.count);
     EACH (remedy, part.remedies)
         PUSH(whole->remedies, *remedy);
     return part.shown.outcome.succeeded;
+}
+
+int standard_after(const Command *command, const Treatment *treatment)
+{
+    int standard = asked_standard(command);
+    EACH (remedy, treatment->remedies)
+        if (asked_standard(remedy->command) > standard)
+            standard = asked_standard(remedy->command);
+    return standard;
 }
 
 /* Flags hold for every source of a command, and a source that needs no cure must get none. */
@@ -135,10 +146,23 @@ Treatment treat(const Command *command, Attempt first, const Recompiler *recompi
 {
     if (is_final(&first))
         return (Treatment){first};
-    if (sources_of(command).count > 1 &&
-        apply_cures(command_copy(command), &first, recompiler).count)
-        return treat_apart(command, first, recompiler);
-    return treat_one(command, first, recompiler);
+    if (sources_of(command).count < 2 ||
+        !apply_cures(command_copy(command), &first, recompiler).count)
+        return treat_one(command, first, recompiler);
+    Treatment apart = treat_apart(command, first, recompiler);
+    int standard = standard_after(command, &apart);
+    if (!apart.shown.outcome.succeeded || standard == asked_standard(command))
+        return apart;
+
+    /* The sources may share a type whose layout depends on the standard. */
+    Command *raised = command_copy(command);
+    raise_standard(raised, standard, "");
+    raised->changes.count = 0;
+    Treatment again = treat(raised, recompiler->compile(raised, recompiler->context), recompiler);
+    EACH (remedy, apart.remedies)
+        if (remedy->match.cure->edit == RAISE_STANDARD)
+            PUSH(again.remedies, *remedy);
+    return again;
 }
 
 const Cure *cure_to_advise(const Command *command, const Attempt *attempt, const CurePaths *paths)
@@ -147,6 +171,6 @@ const Cure *cure_to_advise(const Command *command, const Attempt *attempt, const
         return NULL;
     /* Dropping the half macros has been tried, or the user has ruled it out. */
     unsigned circumstances = circumstances_of(command, paths) & (IN_NVCC | IN_CXX | WITH_PYTORCH);
-    Matches matches = matches_in(attempt->errors, circumstances);
+    Matches matches = matches_in(attempt->gist, circumstances);
     return matches.count ? matches.at[0].cure : NULL;
 }

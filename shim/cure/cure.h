@@ -6,6 +6,7 @@
 typedef struct {
     Outcome outcome;
     Text output, errors; /* where the caller gave both one stream, `errors` holds both in order */
+    Text gist;           /* of the errors of a failure */
 } Attempt;
 
 typedef struct {
@@ -29,5 +30,7 @@ typedef struct {
 
 /* `first` is how the command ended as it was asked. The command stays as it is. */
 Treatment treat(const Command *command, Attempt first, const Recompiler *recompiler);
+/* The C++ standard that the command was compiled with in the end. */
+int standard_after(const Command *command, const Treatment *treatment);
 /* The first known failure in a try's errors, or NULL. */
 const Cure *cure_to_advise(const Command *command, const Attempt *attempt, const CurePaths *paths);

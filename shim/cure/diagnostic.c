@@ -37,7 +37,7 @@ static const char *after_any(const char *text, const char *const *prefixes)
 
 static bool is_letter(char character)
 {
-    return character && strchr(LETTERS, character);
+    return isalpha((unsigned char)character);
 }
 
 static bool has_word(const char *text, size_t size, const char *const *words)
@@ -69,7 +69,7 @@ static void remove_escapes(char *line)
 static void write_plainly(char *out, const char *in)
 {
     while (*in) {
-        const char *rest = after_any(in, quotes);
+        const char *rest = *in & 0x80 || *in == '"' || *in == '`' ? after_any(in, quotes) : NULL;
         if (rest)
             *out++ = '\'';
         else if (*in & 0x80 && (rest = after_prefix(in, "：")))
@@ -222,7 +222,7 @@ static void pass_on_held(DiagnosticReader *reader)
 {
     if (!*reader->held)
         return;
-    char text[LONGEST_DIAGNOSTIC] = "";
+    char *text = reader->plain;
     write_plainly(text, reader->held);
     *strchrnul(reader->held, '\n') = 0;
     Diagnostic diagnostic = {.line = reader->held, .text = text};
@@ -237,12 +237,11 @@ static void pass_on_held(DiagnosticReader *reader)
 }
 
 /* Each line is held back, since only the next one shows whether it was quoted source. */
-static void end_line(DiagnosticReader *reader)
+static void end_line(DiagnosticReader *reader, size_t size)
 {
     static const char *const continuations[] = {
         "operand types are: ", "argument types are: ", NULL};
-    reader->coming[reader->coming_size] = 0;
-    reader->coming_size = 0;
+    reader->coming[size] = 0;
     remove_escapes(reader->coming);
     const char *line = reader->coming + strspn(reader->coming, " \t");
     bool has_gutter = line[strspn(line, DIGITS " +")] == '|';
@@ -259,16 +258,20 @@ static void end_line(DiagnosticReader *reader)
 
 void diagnostics_feed(DiagnosticReader *reader, const char *bytes, size_t size)
 {
-    for (size_t i = 0; i < size; i++) {
-        if (bytes[i] == '\n' || bytes[i] == '\r')
-            end_line(reader);
-        else if (bytes[i] && reader->coming_size < sizeof reader->coming - 1)
-            reader->coming[reader->coming_size++] = bytes[i];
+    size_t used = reader->coming_size;
+    for (const char *at = bytes; size--; at++) {
+        if (*at == '\n' || *at == '\r') {
+            end_line(reader, used);
+            used = 0;
+        } else if (*at && used < sizeof reader->coming - 1) {
+            reader->coming[used++] = *at;
+        }
     }
+    reader->coming_size = used;
 }
 
 void diagnostics_end(DiagnosticReader *reader)
 {
-    end_line(reader);
+    end_line(reader, reader->coming_size);
     pass_on_held(reader);
 }

@@ -34,7 +34,7 @@ typedef struct {
     /* Gets every line but quoted source. The diagnostic lasts only for the call. */
     void (*take)(const Diagnostic *diagnostic, void *context);
     void *context;
-    char coming[LONGEST_DIAGNOSTIC], held[LONGEST_DIAGNOSTIC];
+    char coming[LONGEST_DIAGNOSTIC], held[LONGEST_DIAGNOSTIC], plain[LONGEST_DIAGNOSTIC];
     size_t coming_size;
 } DiagnosticReader;
 

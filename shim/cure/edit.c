@@ -6,10 +6,24 @@
 
 enum { LARGEST_SOURCE = 16 * MIB };
 
+static bool includes_only_standard_headers(const Command *command)
+{
+    Strings sources = sources_of(command);
+    const char *at = sources.count == 1 ? file_text(sources.at[0], LARGEST_SOURCE) : NULL;
+    bool is_read = at != NULL;
+    while ((at = after_marker(at, "include"))) {
+        at += strspn(at, " \t");
+        if (*at == '"' || (*at == '<' && at[1 + strspn(at + 1, LETTERS "_")] != '>'))
+            return false;
+    }
+    return is_read;
+}
+
 unsigned circumstances_of(const Command *command, const CurePaths *paths)
 {
     int demanded = pytorch_standard(command);
     return (command->driver == DRIVER_CXX ? IN_CXX : IN_NVCC) | (demanded ? WITH_PYTORCH : 0) |
+           (includes_only_standard_headers(command) ? WITH_STANDARD_HEADERS : 0) |
            (asked_standard(command) < demanded ? BELOW_PYTORCH_STANDARD : 0) |
            (!paths->keeps_half_macros && has_half_macros(command) ? WITH_HALF_MACROS : 0);
 }
@@ -19,7 +33,7 @@ static void add(Command *command, Strings words, const char *reason)
 {
     Flags flags = flags_read_for(command->driver, words);
     EACH_ARGUMENT (argument, command)
-        if (argument->flag.option == flags.at->option &&
+        if (same(argument->flag.word, flags.at->word) &&
             same(argument->flag.value, flags.at->value))
             return;
     command_append(command, flags);
@@ -79,21 +93,30 @@ static const char *project_of(const Command *command)
     return same(folder, "/") ? NULL : folder;
 }
 
+/* Each keeps its place, since two directories may hold a header of the same name. */
 static void anchor_folders(Command *command, const Match *match)
 {
     const char *project = project_of(command);
-    Strings folders = project ? command_include_folders(command) : (Strings){0}, anchored = {0};
+    Strings folders = project ? command_include_folders(command) : (Strings){0};
     bool helps = false;
-    EACH (folder, folders) {
-        const char *meant = path_from(project, *folder);
-        if (**folder == '/' || !is_folder(meant))
+    EACH (folder, folders)
+        helps |=
+            **folder != '/' && path_exists(path_join(path_join(project, *folder), match->subject));
+    EACH_ARGUMENT (argument, command) {
+        Flag before = argument->flag;
+        if (!helps || before.option->kind != OPTION_INCLUDE_PATH || !before.value)
             continue;
-        PUSH(anchored, CONCAT("-I", meant));
-        helps |= path_exists(path_join(meant, match->subject));
+        Strings listed = split(before.value, command->driver == DRIVER_NVCC ? "," : ""),
+                meant = {0};
+        EACH (folder, listed) {
+            const char *anchored = **folder == '/' ? NULL : path_real(path_join(project, *folder));
+            PUSH(meant, anchored ? anchored : *folder);
+        }
+        if (same(join(meant, ","), join(listed, ",")))
+            continue;
+        command_set_value(command, argument, join(meant, ","));
+        command_record(command, flag_text(before), flag_text(argument->flag), match->cure->cause);
     }
-    EACH (flag, anchored)
-        if (helps)
-            add(command, STRINGS(*flag), match->cure->cause);
 }
 
 static void rename_with_macro(Command *command, const Match *match)
@@ -207,8 +230,8 @@ void apply_edit(Command *command, const Match *match, const CurePaths *paths)
     case ANCHOR_DIRECTORIES:
         anchor_folders(command, match);
         break;
-    case DEFINE:
-        add(command, STRINGS(CONCAT("-D", cure->value)), cure->cause);
+    case ADD_FLAG:
+        add(command, STRINGS(cure->value), cure->cause);
         break;
     case ADD_DIRECTORY:
         add_build_folder(command, match, paths);

@@ -4,6 +4,8 @@
 
 /* Bounds the memory that a log of endless different errors can take. */
 enum { MOST_PER_ROW = 64 };
+/* Later errors get their turn when the first ones have been cured. */
+enum { LONGEST_GIST = 256 * KIB };
 
 static bool is_found(Patterns patterns, const char *text)
 {
@@ -107,4 +109,25 @@ Matches matches_in(Text output, unsigned circumstances)
     diagnostics_feed(&reader, output.at, output.count);
     diagnostics_end(&reader);
     return matcher.matches;
+}
+
+static void keep_error(const Diagnostic *diagnostic, void *gist)
+{
+    if (diagnostic->severity == SEVERITY_ERROR)
+        text_append(gist, CONCAT(diagnostic->text, "\n"));
+}
+
+Text gist_of(Text output)
+{
+    if (output.count <= 2 * (size_t)LONGEST_GIST)
+        return output;
+    Text gist = {0};
+    DiagnosticReader reader = {keep_error, &gist};
+    for (size_t at = 0; at + KIB < output.count && gist.count < LONGEST_GIST; at += KIB)
+        diagnostics_feed(&reader, output.at + at, KIB);
+    const char *end = output.at + output.count,
+               *last = memchr(end - LONGEST_GIST, '\n', LONGEST_GIST);
+    if (last)
+        text_add(&gist, last, (size_t)(end - last));
+    return gist;
 }

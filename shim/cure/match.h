@@ -25,3 +25,5 @@ const char *declaring_header(const Cure *cure, const char *name);
 /* The row that a diagnostic belongs to, or NULL. Memory grows only with new matches. */
 const Cure *matcher_take(Matcher *matcher, const Diagnostic *diagnostic);
 Matches matches_in(Text output, unsigned circumstances);
+/* Of an output too long to match again and again: its first errors, and its end. */
+Text gist_of(Text output);

@@ -7,9 +7,9 @@ EMBED(cures_ini, "cures.ini");
 
 /* Each is in the order of its enum. */
 #define LACK_KEYS "- missing_name missing_header missing_option missing_library"
-#define CIRCUMSTANCES "nvcc c++ pytorch half-macros old-standard last-resort"
+#define CIRCUMSTANCES "nvcc c++ pytorch half-macros old-standard last-resort standard-headers"
 #define EDITS                                                                                      \
-    "none run raise-standard include add-own-directory add-directory anchor-directories define "   \
+    "none run raise-standard include add-own-directory add-directory anchor-directories add "      \
     "rename skip-header drop-option drop-library link-wheel-library drop-half-conversions "        \
     "drop-half-macros"
 

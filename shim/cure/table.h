@@ -13,7 +13,8 @@ typedef enum {
     WITH_PYTORCH = 4,     /* its headers are on the include path */
     WITH_HALF_MACROS = 8, /* and they may be dropped */
     BELOW_PYTORCH_STANDARD = 16,
-    NOTHING_ELSE_LEFT = 32, /* to try */
+    NOTHING_ELSE_LEFT = 32,     /* to try */
+    WITH_STANDARD_HEADERS = 64, /* the source includes no others */
 } Circumstance;
 
 typedef enum {
@@ -24,7 +25,7 @@ typedef enum {
     ADD_OWN_DIRECTORY,
     ADD_DIRECTORY,
     ANCHOR_DIRECTORIES,
-    DEFINE,
+    ADD_FLAG,
     RENAME,
     SKIP_HEADER,
     DROP_OPTION,

@@ -21,7 +21,7 @@ typedef struct {
     Matcher matcher;
     VECTOR(Entry) entries;
     const char *state; /* the shim's directory, which its paths in a log may start with */
-    bool saw_shim, saw_refusal;
+    bool saw_shim, saw_refusal, has_bare_lead;
     Route route;                     /* of the latest compile */
     char notice[LONGEST_DIAGNOSTIC]; /* the shim's latest, while its details follow */
     Strings targets;
@@ -102,6 +102,11 @@ static void take(const Diagnostic *diagnostic, void *context)
     bool is_new = matches->count > before;
     EACH (entry, reading->entries)
         is_new &= entry->match.cure != cure;
+    /* A line such as "CMake Error in CMakeLists.txt:" only leads to its cause. */
+    if (is_new && reading->entries.count == 1 && reading->has_bare_lead)
+        reading->entries.count = 0;
+    reading->has_bare_lead =
+        !is_new && !reading->entries.count && ends_with(trim(diagnostic->text), ":");
     if (is_new) {
         PUSH(reading->entries, {matches->at[before], reading->route});
     } else if (!reading->entries.count && is_real_error(diagnostic)) {
@@ -128,6 +133,21 @@ static void compare_targets(Problem *problem, Strings built)
                    needed.count ? join(needed, " ") : "unknown: this machine shows no GPU");
 }
 
+/* A log does not say which command made it, so the fix readies the shell for any command. */
+static const Problem *with_fix(Problem *problem, const char *fix)
+{
+    const char *in_shell = replace_all(
+        replace_all(fix, RUN_AND_FETCH, "nvcc-shim run --fetch -- true && " RUN_COMMAND),
+        RUN_COMMAND, "eval \"$(nvcc-shim env)\"");
+    if (same(in_shell, fix))
+        return problem_fix(problem, "%s", fix);
+    size_t setting = after_prefix(in_shell, "NVCC_SHIM_") ? strcspn(in_shell, " ") : 0;
+    if (setting)
+        in_shell = CONCAT("export ", slice(in_shell, setting), " &&", in_shell + setting);
+    problem_detail(problem, "next", "type the fix, then build again in the same shell");
+    return problem_fix(problem, "%s", with_own_command(in_shell));
+}
+
 static const Problem *problem_of(const Entry *entry, const Reading *reading)
 {
     const Cure *cure = entry->match.cure;
@@ -136,16 +156,16 @@ static const Problem *problem_of(const Entry *entry, const Reading *reading)
     if (same(cure->name, "no-kernel-image"))
         compare_targets(problem, reading->targets);
     if (cure->edit == ADVICE)
-        return problem_fix(problem, "%s", cure->fix);
+        return with_fix(problem, cure->fix);
 
     bool had_shim = entry->route == UNSEEN ? reading->saw_shim : entry->route == THROUGH_SHIM;
     if (had_shim && cure->edit != ADVICE_TO_RUN)
         problem_detail(problem, "shim", "was in this build; its cure is turned off, or fell short");
     if (had_shim)
-        return problem_fix(problem, "%s", cure->fix);
+        return with_fix(problem, cure->fix);
     if (reading->saw_shim)
         problem_detail(problem, "shim", "was on PATH, but by PATH alone only nvcc is cured");
-    return problem_fix(problem, RUN_COMMAND);
+    return with_fix(problem, RUN_COMMAND);
 }
 
 /* PowerShell and Windows' editors write UTF-16, and mark it. */

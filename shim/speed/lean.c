@@ -60,6 +60,7 @@ typedef struct {
     Strings unread;  /* those of the toolkit and of Python, which know nothing of PyTorch */
     const char *pytorch;
     Set own_files, pytorch_files; /* which grow while they are read */
+    Set includes;                 /* the #include lines of the former, each with its directory */
     Set names;                    /* in the source and its own headers */
     Set operators;                /* that these, or the kept headers of PyTorch, may call */
     Set natives;                  /* the same in at::native, which only the latter do */
@@ -89,13 +90,29 @@ static void add_operators(Set *operators, const char *name)
     set_add(operators, name);
 }
 
+static const char *in_real_directory(const char *path)
+{
+    const char *directory = path_real(path_parent(path));
+    return directory ? path_join(directory, path_name(path)) : path;
+}
+
+/* As the compiler finds it: after a link to a directory, .. leads to the parent of its target. */
+static const char *resolved(const char *directory, const char *name)
+{
+    const char *plain = path_from(directory, name);
+    const char *spelt = *name == '/' ? name : path_join(directory, name);
+    return strstr(name, "..") && !same_file(path_parent(plain), path_parent(spelt))
+               ? in_real_directory(spelt)
+               : plain;
+}
+
 /* NULL for a header that is not to be read. `beside` is where a quoted name is looked for first. */
 static const char *find_header(const Survey *survey, const char *name, const char *beside)
 {
-    if (beside && path_exists(path_from(beside, name)))
-        return path_from(beside, name);
+    if (beside && path_exists(resolved(beside, name)))
+        return resolved(beside, name);
     EACH (folder, survey->folders) {
-        const char *path = path_from(*folder, name);
+        const char *path = resolved(*folder, name);
         if (!path_exists(path))
             continue;
         EACH (unread, survey->unread)
@@ -116,9 +133,10 @@ static const char *included_by(const Survey *survey, const Finding *found, const
 
 static void add_file(Survey *survey, const char *path)
 {
-    if (path)
-        set_add(path_within(path, survey->pytorch) ? &survey->pytorch_files : &survey->own_files,
-                path);
+    if (path && path_within(path, survey->pytorch))
+        set_add(&survey->pytorch_files, path);
+    else if (path) /* links can give one file endless names */
+        set_add(&survey->own_files, in_real_directory(path));
 }
 
 static const char *text_of(Survey *survey, const char *path)
@@ -136,10 +154,22 @@ static const char *scope_of(const Finding *found)
     return found->scope ? slice(found->scope, identifier_size(found->scope)) : "";
 }
 
+/* Headers that all include each other would otherwise be looked up once for every pair. */
+static bool is_new_include(Survey *survey, const Finding *found, const char *file)
+{
+    char key[2 * PATH_MAX];
+    if (found->kind != FOUND_INCLUDE && found->kind != FOUND_QUOTED_INCLUDE)
+        return false;
+    snprintf(key, sizeof key, "%.*s\n%.*s", (int)(strrchr(file, '/') - file), file,
+             (int)found->size + 1, found->start - 1);
+    return !set_has(&survey->includes, key) && set_add(&survey->includes, CONCAT(key));
+}
+
 static void read_own(Survey *survey, const char *path, const char *text)
 {
     for (Finding found = {0}; scan_next(&text, &found);) {
-        add_file(survey, included_by(survey, &found, path));
+        if (is_new_include(survey, &found, path))
+            add_file(survey, included_by(survey, &found, path));
         if (found.kind == FOUND_COMPUTED_INCLUDE)
             survey->why_whole = CONCAT("a macro names a header in ", path);
         if (found.kind != FOUND_NAME)
@@ -251,7 +281,7 @@ static void find_folders(Survey *survey, const Command *command)
     strings_extend(&folders, split(variable("CPATH"), ":"));
     strings_extend(&folders, split(variable("CPLUS_INCLUDE_PATH"), ":"));
     EACH (named, folders) {
-        const char *folder = path_absolute(*named);
+        const char *folder = path_parent(resolved(path_absolute("."), path_join(*named, "any")));
         strings_add_once(&survey->folders, folder);
         if (!survey->pytorch && path_exists(path_join(folder, "ATen/Functions.h")))
             survey->pytorch = folder;
@@ -263,7 +293,7 @@ static void find_folders(Survey *survey, const Command *command)
 
 static void read_command(Survey *survey, const Command *command)
 {
-    set_add(&survey->own_files, path_absolute(command_cuda_source(command)));
+    set_add(&survey->own_files, resolved(path_absolute("."), command_cuda_source(command)));
     EACH_ARGUMENT (argument, command) {
         const char *value = argument->flag.value;
         if (value && argument->flag.option->kind == OPTION_DEFINE)
@@ -281,7 +311,8 @@ static Lean survey_source(Survey *survey, const Command *command)
     read_command(survey, command);
     for (size_t i = 0; i < survey->own_files.items.count; i++) {
         const char *path = survey->own_files.items.at[i];
-        read_own(survey, path, text_of(survey, path));
+        const char *text = replace_all(text_of(survey, path), "\\\r\n", "");
+        read_own(survey, path, replace_all(text, "\\\n", ""));
     }
     const char *wanted = first_name_like(survey, WANTS_WHOLE);
     if (wanted)

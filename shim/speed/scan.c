@@ -72,7 +72,8 @@ bool scan_next(const char **cursor, Finding *found)
         size_t size = identifier_size(at);
         if (isdigit((unsigned char)*at)) {
             at = past_number(at);
-        } else if (size && at[size] == '"' && at[size - 1] == 'R') {
+        } else if (size && at[size] == '"' && at[size - 1] == 'R' &&
+                   matches_any(slice(at, size), "R [LuU]R u8R")) {
             at = past_raw_literal(at + size);
         } else if (size) {
             *found = (Finding){FOUND_NAME, at, size, at == scoped ? before : NULL};

@@ -1,14 +1,17 @@
 """The retry, on a fake nvcc that fails with real compilers' words; the table; and `doctor FILE`."""
 
+import fnmatch
 import os
 import re
 import runpy
 import subprocess
+import sys
 
 import pytest
 from cure_cases import CURES, all_cases, cures_in_journal, table
 from machine import HALF_MACROS, ROOT, SITE, quote, torch_include, write
 
+LOGS = sorted(CURES.glob("*/example*.log"))
 HALF_ARGS = [*HALF_MACROS, "-c", "a.cu"]
 CONVERSION = 'a.cu(3): error: no suitable conversion function from "__half" to "float" exists'
 OPERATOR = (
@@ -68,6 +71,7 @@ def added(machine):
         ("a.cpp:3:1: erreur: «\u00a0FLT_MAX\u00a0» n'a pas été déclaré dans cette portée", "cfloat"),
         ("a.cpp:3:1: ошибка: нет декларации «FLT_MAX» в этой области видимости", "cfloat"),
         ("a.cpp:3:1: 错误：‘vector’不是‘std’的成员", "vector"),
+        ("a.cpp:4:6: error: ‘sqrt’ is not a member of ‘std’", "standard/cmath"),
         ('a.cu(2): error: namespace "thrust" has no member "distance"', "thrust/distance.h"),
         ('a.cu(2): error: namespace "cub" has no member "Max"', "cuda/cub_names.h"),
     ],
@@ -93,6 +97,9 @@ def test_a_missing_name_costs_one_more_compile(machine, errors, header):
         f'a.cu(1): warning #177-D: identifier "uint32_t" is undefined\n{TYPO}',
         'a.cu(1): error: identifier "std::vector" is undefined in device code',
         'a.cu(1): error: identifier "CHECK_EQ" is undefined',  # in a build with no PyTorch
+        *[f"a.cpp:1:1: error: ‘{name}’ was not declared in this scope" for name in ("errno", "stderr", "cout", "cin")],
+        "a.cpp:1:14: error: found ‘:’ in nested-name-specifier, expected ‘::’",
+        "a.cu(3): error: too few arguments in function call",
         "a.cu:1:10: fatal error: mine.h: No such file or directory",
         "nvcc fatal   : Unknown option '-fmad-nonsense'",
         "nvcc fatal   : Unknown option '-static-global-template-stub=true'",
@@ -120,11 +127,11 @@ def test_cures_that_show_together_cost_one_more_compile(machine, torch):
 
 def test_a_cure_can_uncover_another_but_five_retries_are_the_limit(machine):
     names = {"cstdint": "int8_t", "cfloat": "FLT_MAX", "climits": "INT_MAX", "cassert": "assert"}
-    names |= {"cstring": "memcpy", "cerrno": "errno"}
+    names |= {"cstring": "memcpy", "cstdarg": "va_list"}
     faults = [(f"!{h}", f"a.cu:1:1: fatal error: '{n}' was not declared") for h, n in names.items()]
     machine.nvcc("-c", "a.cu", **fails(*faults[:5]))
     assert len(machine.calls()) == 6
-    assert "'errno'" in machine.nvcc("-c", "a.cu", status=2, **fails(*faults)).stderr
+    assert "'va_list'" in machine.nvcc("-c", "a.cu", status=2, **fails(*faults)).stderr
     assert len(machine.calls()) == 12
 
 
@@ -246,6 +253,135 @@ def test_each_setting_turns_off_its_own_cures(machine, setting, left):
     assert [line for line in errors if line.startswith("a.cu")] == [left]
 
 
+@pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
+def test_a_forced_header_comes_after_the_leading_macros(machine, saved):
+    write(
+        machine.work / "config.h",
+        saved(
+            '#ifndef CONFIG_H\n#define CONFIG_H\n#include "config.h"\n#define FIRST "/*" \\\n 1 // c\n#endif\n'
+        ),
+    )
+    write(
+        machine.work / "a.cu",
+        saved(
+            '/* #define NO\n */\n#include "config.h"\n # undef SECOND\n#include <map>\n#define LATE\n'
+        ),
+    )
+    machine.nvcc("-c", "a.cu", **fails(("!-include", UINT32)))
+    _, prelude = added(machine)
+    write(machine.work / "fake/cstdint", "in FIRST SECOND NO LATE\n")
+    write(machine.work / "after.cpp", "out FIRST SECOND\n")
+    seen = subprocess.check_output(
+        ["gcc", "-E", "-P", "-xc", "-Ifake", "-DSECOND=2", "-include", prelude, "after.cpp"],
+        cwd=machine.work,
+        text=True,
+    )
+    assert " ".join(seen.split()) == 'in "/*" 1 SECOND NO LATE out FIRST 2'
+
+
+def test_a_dependency_file_names_the_program_though_its_sources_were_cured_apart(machine):
+    machine.nvcc(
+        "-MD",
+        "a.cu",
+        "b.cu",
+        "-o",
+        "app.bin",
+        FAKE_NVCC=f'case "$*" in *cstdint* | *.cu.o\\ *.cu.o*) ;; *) echo {quote(UINT32)} >&2; exit 2 ;; esac',
+    )
+    assert "-MT app.bin -MF app.d" in " ".join(machine.calls()[-2].args)
+
+
+# It fails on thrust.cu below C++17, and on old.cu from C++17 on. An object holds its standard.
+WRITES_STANDARD = """
+for word; do case $word in -std=*) standard=${word#*++} ;; esac; [ "$last" != -o ] || out=$word; last=$word; done
+case "$standard $*" in
+14*thrust.cu*) echo 'cpp_dialect.h:4:6: error: #error Thrust requires at least C++17.' >&2; exit 2 ;;
+17*old.cu*) echo 'old.cu(1): error: the "register" storage class is not allowed' >&2; exit 2 ;;
+esac
+echo $standard >$out
+"""
+
+
+def makefile(machine, *names, flags=""):
+    for name in names:
+        write(machine.work / f"{name}.cu", "")
+    rule = f"%.o: %.cu\n\tnvcc -std=c++$(or $(STD_$*),14) {flags} -c $< -o $@\n"
+    write(machine.work / "Makefile", f"all: {' '.join(f'{name}.o' for name in names)}\n{rule}")
+    machine.env["FAKE_NVCC"] = WRITES_STANDARD
+
+
+def standards(machine):
+    return {path.stem: int(path.read_text()) for path in machine.work.glob("*.o")}
+
+
+@pytest.mark.parametrize("jobs", ["-j1", "-j4"])
+def test_a_raised_standard_holds_for_the_whole_build(machine, jobs):
+    makefile(machine, "before", "other", "thrust", "after")
+    machine.run("make", jobs, "STD_other=11")
+    assert standards(machine) == {"before": 17, "other": 11, "thrust": 17, "after": 17}
+    (machine.work / "before.o").unlink()
+    assert "another file of this build needs it" in machine.run("make").stderr
+    assert standards(machine)["before"] == 17
+    machine.sh("rm *.o && make before.o")
+    assert standards(machine) == {"before": 14}
+    machine.run("make", "thrust.o")
+    assert standards(machine) == {"before": 17, "thrust": 17}
+
+
+def test_a_file_that_cannot_follow_a_raised_standard_fails_the_build_each_time(machine):
+    makefile(machine, "old", "thrust")
+    assert "old.o must be compiled again" in machine.run("make", status=2).stderr
+    assert "register" in machine.run("make", status=2).stderr
+
+
+def test_a_command_with_a_secret_is_not_stored_to_be_compiled_again(machine):
+    makefile(machine, "before", "thrust", flags="-DAPI_TOKEN=hunter2hunter2")
+    assert "fix:     make" in machine.run("make", status=2).stderr
+    assert not [p for p in machine.state.rglob("*") if p.is_file() and b"hunter2" in p.read_bytes()]
+    machine.run("make")
+    assert standards(machine) == {"before": 17, "thrust": 17}
+
+
+def test_the_sources_of_one_command_get_one_standard(machine):
+    machine.nvcc("-std=c++14", "a.cu", "thrust.cu", "-o", "app", FAKE_NVCC=WRITES_STANDARD)
+    assert machine.calls()[-1].args == ["-std=c++17", "a.cu", "thrust.cu", "-o", "app"]
+    assert cures_in_journal(machine) == {"standard"}
+
+
+@pytest.mark.parametrize(
+    ("source", "output", "is_cured"),
+    [
+        ("new/../../tmp/test.cu", "../tmp/test.o", False),
+        ("new/test.cu", "test.o", False),
+        ("new/../../tmp/test.cu", "build/temp.linux/test.o", False),
+        ("a.cu", "/dev/null", False),
+        ("a.cu", "../tmp/a.o", False),
+        ("a.cu", "a.o", True),
+        ("a.cu", "../tmp/x.build-temp/a.o", True),
+        ("new/from_cython.cu", "build/temp.linux/from_cython.o", True),
+    ],
+)
+def test_a_setup_scripts_test_of_what_compiles_is_not_cured(machine, source, output, is_cured):
+    write(machine.work / "a.cu", "")
+    os.utime(machine.work / "a.cu", (1000, 1000))
+    (machine.work / "new").mkdir()
+    code = f"import os, subprocess, time\ntime.sleep(0.05)\nif {source!r} != 'a.cu': open({source!r}, 'w').close()\n"
+    write(
+        machine.work / "setup.py",
+        code + f"exit(subprocess.call(['nvcc', '-c', {source!r}, '-o', {output!r}]))",
+    )
+    machine.run(
+        sys.executable, "setup.py", status=0 if is_cured else 2, **fails(("!cstdint", UINT32))
+    )
+
+
+def test_an_error_among_megabytes_of_warnings_is_cured(machine):
+    noise = "a.cu(1): warning #177-D: variable was never referenced\n" * 12_000
+    write(machine.work / "errors", f"{noise}{OPERATOR}\n{noise}")
+    machine.nvcc(*HALF_ARGS, FAKE_NVCC='case "$*" in *OPERATORS*) cat errors >&2; exit 2 ;; esac')
+    assert cures_in_journal(machine) == {"half-operators"}
+
+
 def test_output_keeps_its_bytes_and_its_order(machine):
     behaviour = "printf 'a\\0'; printf b >&2; head -c 300000 /dev/zero; printf c"
     result = machine.sh(f"nvcc {' '.join(HALF_ARGS)} 2>&1", FAKE_NVCC=behaviour)
@@ -281,10 +417,36 @@ def test_no_two_cures_install_the_same_header():
     assert len(headers) == len(set(headers)) > 0
 
 
-def test_every_cure_has_a_source_and_every_source_a_row(machine):
+def test_every_cure_and_every_piece_of_advice_has_an_example(machine):
     cures, advice = ({row[0] for row in half} for half in table(machine))
-    assert {case.row for case in all_cases() if case.kind == "build"} == cures
-    assert {case.row for case in all_cases() if case.kind == "fails"} <= advice
+    assert {case.row for case in all_cases("build")} == cures
+    assert {case.row for case in all_cases("fails")} | {log.parent.name for log in LOGS} == advice
+
+
+@pytest.mark.parametrize("log", LOGS, ids=lambda log: str(log.relative_to(CURES)))
+def test_a_real_log_gets_its_advice_and_no_other(machine, log):
+    assert log.read_text().startswith("# from: ")
+    (finding,) = machine.json("doctor", log, status=1)["findings"]
+    assert finding["cure"] == log.parent.name and "COMMAND" not in finding["fix"]
+
+
+def test_each_macro_of_a_forced_header_has_a_row_and_each_name_of_a_row_is_there(machine):
+    cures = {path: re.sub(r"\n +", " ", path.read_text()) for path in CURES.glob("*/cure.ini")}
+    globs = [
+        glob
+        for text in cures.values()
+        if re.search(r"^edit = include \w", text, re.M)
+        for line in re.findall(r"^missing_name = (.*)", text, re.M)
+        for glob in line.split()
+    ]
+    headers = "".join(path.read_text() for path in CURES.glob("*/include/**/*.h"))
+    macros = set(re.findall(r"^#define ((?:TH|AT_|C10_|CU|cu)\w+)", headers, re.M))
+    # Sources reach these through TH/TH.h alone, which th-headers supplies.
+    macros -= set(fnmatch.filter(macros, "TH[FD]*Blas_*"))
+    assert [name for name in macros if not any(fnmatch.fnmatchcase(name, g) for g in globs)] == []
+    words = set(re.findall(r"\w+", headers)) | {"cout", "cerr", "clog"}
+    assert [g for g in globs if not fnmatch.filter(words, g.split("::")[-1])] == []
+    assert len(macros) > 50 and not [glob for glob in globs if "*" in glob]
 
 
 def findings(machine, log, status=1):
@@ -298,7 +460,7 @@ def test_doctor_knows_each_rows_own_message(machine):
         for half in table(machine)
         for row in half
         if not re.search(
-            "^needs.*(last-resort|old-standard)", (CURES / row[0] / "cure.ini").read_text(), re.M
+            "^needs.*(last-resort|standard)", (CURES / row[0] / "cure.ini").read_text(), re.M
         )
     ]
     lines = ["in _get_cuda_arch_flags of the build"]
@@ -320,7 +482,7 @@ DEEPSPEED = "Installed CUDA version 12.1 does not match the version torch was co
         ("nvcc -gencode=arch=compute_70,code=sm_70 -o a.o\nno kernel image is available", "built:   sm_70|needed:  sm_86"),
         ("ValueError: Unknown CUDA arch (“8.0) or GPU not supported", "curly quote|log:     ValueError: Unknown CUDA arch (“8.0)"),
         ("FAILED: kernel.o\nKilled", "memory|MAX_JOBS|threads"),
-        ("  a.cpp:3:1: error: ‘uint32_t’ does not name a type", "standard header|fix:     nvcc-shim run -- COMMAND"),
+        ("  a.cpp:3:1: error: ‘uint32_t’ does not name a type", "standard header|fix:     eval \"$("),
         ("ModuleNotFoundError: No module named 'detectron2._C'", "skipped"),
         (f"Exception: {DEEPSPEED}, unable to compile cuda/cpp extensions", "another CUDA toolkit"),
         ("  nvcc-shim: PyTorch needs CUDA 12.6\n    found:   13.0\n    fix:     nvcc-shim fetch 12.6", "needs CUDA 12.6|fetch 12.6"),
@@ -363,7 +525,18 @@ def test_doctor_leads_with_the_first_real_error(machine, log, rows):
 )  # fmt: skip
 def test_doctor_knows_whether_the_shim_was_in_the_build(machine, before, advises_run, said):
     (finding,) = findings(machine, f"{before}\n{UINT32}")
-    assert ("nvcc-shim run" in finding["fix"]) == advises_run and said in str(finding)
+    assert ("nvcc-shim env" in finding["fix"]) == advises_run and said in str(finding)
+
+
+def test_the_fix_for_a_log_works_when_it_is_pasted(machine):
+    (finding,) = findings(
+        machine,
+        "nvcc-shim: x\nptxas x.ptx, line 2; error   : 'cp.async' requires .target sm_80 or higher",
+    )
+    machine.sh(
+        f"{finding['fix']} && $CUDA_HOME/bin/nvcc -gencode arch=compute_70,code=sm_70 -arch=sm_80 -c a.cu"
+    )
+    assert "_70" not in " ".join(machine.calls()[-1].args)
 
 
 def test_a_log_with_no_known_failure_and_a_missing_one(machine):

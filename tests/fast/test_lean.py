@@ -171,6 +171,35 @@ def test_what_needs_the_whole_gets_it_in_one_compile(machine, words, code, reaso
     assert call.args == [*words, "-Iinc"] and reason in call.stderr
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        'puts("%" PRIuPTR"(");\ntorch::nn::Linear a; // )"',
+        'puts("a\\\r\nb"); torch::nn::Linear a;',
+        "torch::n\\\nn::Linear a;",
+    ],
+)
+def test_no_literal_or_continued_line_hides_code(machine, words, code):
+    assert compiled(machine, words, EXTENSION + code) is None
+
+
+def test_headers_are_found_as_the_compiler_finds_them_through_links(machine, words):
+    write(machine.root / "real/x.h", "torch::nn::Linear a;\n")
+    write(machine.root / "real/inner/a.h", '#include "../x.h"\n')
+    write(machine.work / "x.h", "")
+    (machine.work / "linked").symlink_to(machine.root / "real/inner")
+    assert compiled(machine, words, EXTENSION + '#include "linked/a.h"\n') is None
+    assert compiled(machine, words, EXTENSION + '#include "linked/../x.h"\n') is None
+    assert compiled(machine, ["-Ilinked/..", *words], EXTENSION + "#include <x.h>\n") is None
+
+
+def test_headers_that_include_each_other_through_links_are_read_once(machine, words):
+    for name in "lr":
+        (machine.work / name).symlink_to(".")
+    write(machine.work / "a.h", '#pragma once\n#include "l/a.h"\n#include "r/a.h"\n')
+    assert compiled(machine, words, EXTENSION + '#include "a.h"\n', seconds=20)
+
+
 def test_names_on_the_command_line_count(machine, words):
     write(machine.work / "forced.h", "at::add(a, b);")
     folder = compiled(machine, [*words, "-include", "forced.h", "-DMAKE=zeros"], EXTENSION)

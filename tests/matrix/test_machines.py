@@ -54,7 +54,7 @@ class User:
     def fix_from_log(self, command):
         """What `doctor FILE` makes of the last output. It cannot know the command that made it."""
         first = self.doctor(str(self.real.root / "log"))["findings"][0]
-        return first["fix"].replace("COMMAND", command)
+        return first["fix"] + (f" && {command}" if "nvcc-shim env" in first["fix"] else "")
 
     def builds(self, command, release):
         """Whether it gives a module that imports, all of whose files saw that release."""

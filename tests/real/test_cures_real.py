@@ -1,14 +1,8 @@
-"""A few cures on real compilers. matrix/test_every_cure.py has a source for every row."""
+"""A few cures on real compilers. matrix/test_every_cure.py has all the others."""
 
 import pytest
-from cure_cases import all_cases, check
+from cure_cases import QUICK, all_cases, check
 from machine import HALF_MACROS, write
-
-QUICK = {
-    ("standard-include/example.cu", "CUDA=12.6 nvcc"),
-    ("standard/example.pytorch.cpp", "TORCH=2.7.1 c++ -std=c++14"),
-    ("pytorch-macros/example.cpp", "TORCH=2.7.1 c++ -lc10"),
-}
 
 
 @pytest.mark.parametrize("case", [c for c in all_cases() if (c.file, c.line) in QUICK], ids=str)

@@ -6,7 +6,6 @@
 #include <cuda/std/limits>
 #include <cuda/std/type_traits>
 #if CUB_VERSION >= 300000
-#include <cuda/functional>
 #include <cuda/ptx>
 #include <cuda/std/functional>
 #endif
@@ -26,8 +25,23 @@ template <class A, class B> struct Equals {
 #endif
 
 #if CUB_VERSION >= 300000
-using Max = ::cuda::maximum<>;
-using Min = ::cuda::minimum<>;
+// Unlike cuda::maximum and cuda::minimum, these give their first argument when either is a NaN.
+struct Max {
+    template <class A, class B>
+    __host__ __device__ constexpr ::cuda::std::common_type_t<A, B> operator()(A &&a, B &&b) const
+    {
+        return b > a ? b : a;
+    }
+};
+
+struct Min {
+    template <class A, class B>
+    __host__ __device__ constexpr ::cuda::std::common_type_t<A, B> operator()(A &&a, B &&b) const
+    {
+        return b < a ? b : a;
+    }
+};
+
 using Sum = ::cuda::std::plus<>;
 using Difference = ::cuda::std::minus<>;
 using Division = ::cuda::std::divides<>;
@@ -106,12 +120,17 @@ __device__ inline unsigned LaneMaskGe()
 }
 #endif
 
-#define CUB_MAX(a, b) ((a) < (b) ? (b) : (a))
+#ifndef CUB_MAX
+#define CUB_MAX(a, b) ((b) > (a) ? (b) : (a))
+#endif
+#ifndef CUB_MIN
 #define CUB_MIN(a, b) ((b) < (a) ? (b) : (a))
+#endif
 #define CUB_QUOTIENT_FLOOR(a, b) ((a) / (b))
 #define CUB_QUOTIENT_CEILING(a, b) (((a) + (b)-1) / (b))
-#define CUB_ROUND_DOWN_NEAREST(a, b) (CUB_QUOTIENT_FLOOR(a, b) * (b))
-#define CUB_ROUND_UP_NEAREST(a, b) (CUB_QUOTIENT_CEILING(a, b) * (b))
+// CUB put no parentheses around the last b.
+#define CUB_ROUND_DOWN_NEAREST(a, b) (CUB_QUOTIENT_FLOOR(a, b) * b)
+#define CUB_ROUND_UP_NEAREST(a, b) (CUB_QUOTIENT_CEILING(a, b) * b)
 #endif
 } // namespace restored
 using namespace restored;

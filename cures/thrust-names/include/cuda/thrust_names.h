@@ -5,16 +5,18 @@
 
 #if THRUST_VERSION >= 300000
 #include <cuda/std/functional>
-#include <cuda/std/limits>
 #include <cuda/std/optional>
+#include <limits>
 
 namespace thrust
 {
 namespace restored
 {
 using ::cuda::std::nullopt;
-using ::cuda::std::numeric_limits;
 using ::cuda::std::optional;
+
+template <class T> struct numeric_limits : ::std::numeric_limits<T> {
+};
 
 template <class Argument, class Result> struct unary_function {
     using argument_type = Argument;

@@ -1,4 +1,5 @@
-// torch::linalg::f only called at::linalg_f, with the same arguments.
+// torch::linalg::f only called at::linalg_f, with the same arguments. Only pinv had its own
+// default.
 #pragma once
 
 #include <ATen/ops/linalg_cholesky.h>
@@ -40,7 +41,6 @@ NVCC_SHIM_FORWARD(lstsq)
 NVCC_SHIM_FORWARD(matrix_exp)
 NVCC_SHIM_FORWARD(matrix_norm)
 NVCC_SHIM_FORWARD(norm)
-NVCC_SHIM_FORWARD(pinv)
 NVCC_SHIM_FORWARD(qr)
 NVCC_SHIM_FORWARD(slogdet)
 NVCC_SHIM_FORWARD(solve)
@@ -48,6 +48,11 @@ NVCC_SHIM_FORWARD(solve_triangular)
 NVCC_SHIM_FORWARD(svd)
 NVCC_SHIM_FORWARD(svdvals)
 NVCC_SHIM_FORWARD(vector_norm)
+
+inline at::Tensor pinv(const at::Tensor &input, double rcond = 1e-15, bool hermitian = false)
+{
+    return at::linalg_pinv(input, rcond, hermitian);
+}
 
 template <class... Values> auto linalg_norm(Values &&...values)
 {

@@ -42,6 +42,9 @@ template <class T>
 void host_gemv(char how, int64_t m, int64_t n, T alpha, const T *a, int64_t lda, const T *x,
                int64_t step_x, T beta, T *y, int64_t step_y)
 {
+    // BLAS leaves y as it is here, where ATen would scale it.
+    if (m == 0 || n == 0)
+        return;
     int64_t rows = is_transposed(how) ? n : m, columns = is_transposed(how) ? m : n;
     vector(y, rows, step_y)
         .addmv_(matrix(a, how, rows, columns, lda), vector(x, columns, step_x), beta, alpha);

@@ -6,6 +6,8 @@
 #include "../renamed_macros.h"
 
 #include <c10/util/Exception.h>
+#include <stdexcept>
+#include <string>
 
 // Sources count on the headers that TH included.
 #include <float.h>
@@ -21,20 +23,26 @@
 
 namespace nvcc_shim
 {
-[[noreturn]] inline void fail(const char *file, int line, const char *format, ...)
+[[noreturn]] inline void fail(const char *file, int line, const std::string &lead,
+                              const char *format, ...)
 {
     char message[2048];
     va_list values;
     va_start(values, format);
     vsnprintf(message, sizeof message, format, values);
     va_end(values);
-    C10_THROW_ERROR(Error, c10::str(message, " at ", file, ":", line));
+    throw std::runtime_error(c10::str(lead, message, " at ", file, ":", line));
 }
 } // namespace nvcc_shim
 
-#define THError(...) ::nvcc_shim::fail(__FILE__, __LINE__, __VA_ARGS__)
-#define THAssertMsg(condition, ...) ((condition) ? (void)0 : THError(__VA_ARGS__))
-#define THAssert(condition) THAssertMsg(condition, "Assertion `%s' failed", #condition)
-#define THArgCheck(condition, position, ...) THAssertMsg(condition, __VA_ARGS__)
+#define NVCC_SHIM_CHECK(condition, lead, ...)                                                      \
+    ((condition) ? (void)0 : ::nvcc_shim::fail(__FILE__, __LINE__, lead, __VA_ARGS__))
+
+#define THError(...) ::nvcc_shim::fail(__FILE__, __LINE__, "", __VA_ARGS__)
+#define THAssertMsg(condition, ...)                                                                \
+    NVCC_SHIM_CHECK(condition, "Assertion `" #condition "' failed. ", __VA_ARGS__)
+#define THAssert(condition) NVCC_SHIM_CHECK(condition, "Assertion `" #condition "' failed. ", "")
+#define THArgCheck(condition, position, ...)                                                       \
+    NVCC_SHIM_CHECK(condition, ::c10::str("invalid argument ", position, ": "), __VA_ARGS__)
 #define THMin(a, b) ((a) < (b) ? (a) : (b))
 #define THMax(a, b) ((a) > (b) ? (a) : (b))

@@ -23,6 +23,26 @@ template <class Context> void start_cuda(Context &context, long)
     context.lazyInitCUDA();
 }
 
+// Unlike c10's checks, these leave CUDA's last error for the caller to read.
+inline void check_cuda(cudaError_t status, const char *file, int line)
+{
+    if (status != cudaSuccess)
+        fail(file, line, "", "cuda runtime error (%d) : %s", status, cudaGetErrorString(status));
+}
+
+inline void warn_of_cuda(cudaError_t status, const char *file, int line)
+{
+    if (status != cudaSuccess)
+        fprintf(stderr, "THCudaCheckWarn FAIL file=%s line=%d error=%d : %s\n", file, line, status,
+                cudaGetErrorString(status));
+}
+
+inline void check_library(const char *name, int status, const char *file, int line)
+{
+    if (status != 0)
+        fail(file, line, name, " runtime error : status %d", status);
+}
+
 struct StartCuda {
 };
 
@@ -43,10 +63,10 @@ inline THCState *operator->*(bool, StartCuda)
 // argument without reading it; functions could not.
 #define NVCC_SHIM_WITHOUT(state, call) ((void)(state), call)
 
-#define THCudaCheck C10_CUDA_CHECK
-#define THCudaCheckWarn C10_CUDA_CHECK_WARN
-#define THCublasCheck TORCH_CUDABLAS_CHECK
-#define THCusparseCheck TORCH_CUDASPARSE_CHECK
+#define THCudaCheck(status) ::nvcc_shim::check_cuda(status, __FILE__, __LINE__)
+#define THCudaCheckWarn(status) ::nvcc_shim::warn_of_cuda(status, __FILE__, __LINE__)
+#define THCublasCheck(status) ::nvcc_shim::check_library("cublas", status, __FILE__, __LINE__)
+#define THCusparseCheck(status) ::nvcc_shim::check_library("cusparse", status, __FILE__, __LINE__)
 
 #define THCState_getCurrentStream(state)                                                           \
     NVCC_SHIM_WITHOUT(state, ::at::cuda::getCurrentCUDAStream().stream())
@@ -63,6 +83,7 @@ inline THCState *operator->*(bool, StartCuda)
 #define THCState_getNumDevices(state) NVCC_SHIM_WITHOUT(state, int(::c10::cuda::device_count()))
 
 #define THCudaMalloc(state, size)                                                                  \
-    NVCC_SHIM_WITHOUT(state, ::c10::cuda::CUDACachingAllocator::raw_alloc(size))
+    NVCC_SHIM_WITHOUT(state, (THCudaCheck(cudaGetLastError()),                                     \
+                              ::c10::cuda::CUDACachingAllocator::raw_alloc(size)))
 #define THCudaFree(state, data)                                                                    \
     NVCC_SHIM_WITHOUT(state, ::c10::cuda::CUDACachingAllocator::raw_delete(data))
