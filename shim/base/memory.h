@@ -36,9 +36,9 @@ void *vector_grow(void *items, size_t count, size_t *capacity, size_t extra, siz
 /* Points `item` at each element in turn. `vector` is evaluated once. */
 #define EACH(item, vector)                                                                         \
     for (__typeof__(*(vector).at) *item##_end, *item = __extension__({                             \
-             __auto_type item##_all = (vector);                                                    \
-             item##_end = item##_all.at ? item##_all.at + item##_all.count : NULL;                 \
-             item##_all.at;                                                                        \
+             __auto_type item##_whole = (vector);                                                  \
+             item##_end = item##_whole.at ? item##_whole.at + item##_whole.count : NULL;           \
+             item##_whole.at;                                                                      \
          });                                                                                       \
          item != item##_end; item++)
 
@@ -50,10 +50,10 @@ void *vector_grow(void *items, size_t count, size_t *capacity, size_t extra, siz
 /* The first `result` that is neither NULL nor false, as `item` points at each element in turn. */
 #define FIRST(item, vector, result)                                                                \
     __extension__({                                                                                \
-        __auto_type item##_all = (vector);                                                         \
-        __auto_type item = item##_all.at;                                                          \
+        __auto_type item##_whole = (vector);                                                       \
+        __auto_type item = item##_whole.at;                                                        \
         __typeof__(result) item##_found = 0;                                                       \
-        for (; item##_all.count-- && !item##_found; item++)                                        \
+        for (; item##_whole.count-- && !item##_found; item++)                                      \
             item##_found = (result);                                                               \
         item##_found;                                                                              \
     })
