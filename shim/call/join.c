@@ -44,10 +44,9 @@ static Record new_record(const Context *context, const char *directory, Decision
     record.active_torch = active ? torch_id(active->folder) : "";
     record.owner = build->id ? build->id : "";
     record.line = build->line;
-    /* The times of processes and of files are both coarse, so each bound errs to its safe side. */
     Time start = build->owner ? process_start_time(build->owner) : time_now();
     record.started = format("%lld", start + TICK);
-    record.watched_since = *decision.release ? format("%lld", start - TICK) : "";
+    record.watched_since = *decision.release ? format("%lld", start) : "";
     return record;
 }
 
@@ -64,14 +63,14 @@ static Record *open_record(Record fields)
     return record;
 }
 
-/* The build ends here, but its g++ may have compiled with whatever the door showed. */
-static void note_refused_door(const Call *call, const char *directory)
+/* The build ends here, but its g++ may have compiled with this PyTorch and what the root showed. */
+static void note_refusal(const Context *context, const char *directory)
 {
-    const char *door = call->context.door, *view = door_view(door);
-    const char *release =
-        view && !door_moved_under_build(door) ? version_text(view_release(view)) : UNKNOWN_PART;
-    open_record(new_record(&call->context, directory,
-                           (Decision){release, "", "", UNKNOWN_PART, UNKNOWN_PART, UNKNOWN_PART}));
+    const char *door = context->door, *view = !door                          ? context->view
+                                              : door_moved_under_build(door) ? NULL
+                                                                             : door_view(door);
+    const char *release = view ? version_text(view_release(view)) : UNKNOWN_PART;
+    open_record(new_record(context, directory, decision_of_root(context, release)));
 }
 
 /* So that `remove` leaves them, and the build's later calls follow its first. */
@@ -137,8 +136,8 @@ Problem *call_join_build(Call *call, Problem *problem)
     const char *directory = paths.at ? path_parent(paths.at[0]) : path_absolute(".");
     if (!problem && names_door(context) && !door_is_held(context->door))
         problem = door_enter(context->door, toolkit, context_lender(context));
-    if (problem && names_door(context))
-        note_refused_door(call, directory);
+    if (problem && (names_door(context) || context->view) && !is_in_temporary(directory))
+        note_refusal(context, directory);
     if (problem || is_in_temporary(directory))
         return problem;
     note_programs(call);

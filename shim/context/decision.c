@@ -48,16 +48,22 @@ const char *torch_id(const char *directory)
     return digest(STRINGS(file_text(path_join(directory, "version.py"), MIB)));
 }
 
+Decision decision_of_root(const Context *context, const char *release)
+{
+    const char *torch =
+        context->torch && context->torch->role == TORCH_INCLUDED ? context->torch->folder : "";
+    return (Decision){release,      torch,        *torch ? torch_id(torch) : "",
+                      UNKNOWN_PART, UNKNOWN_PART, UNKNOWN_PART};
+}
+
 Decision decision_of(const Context *context, bool uses_cuda)
 {
-    const Torch *torch =
-        context->torch && context->torch->role == TORCH_INCLUDED ? context->torch : NULL;
-    return (Decision){uses_cuda ? version_text(context->selection.toolkit->version) : "",
-                      torch ? torch->folder : "",
-                      torch ? torch_id(torch->folder) : "",
-                      host_compilers(),
-                      settings_digest(&context->settings, uses_cuda ? DRIVER_NVCC : DRIVER_CXX),
-                      variables_digest()};
+    Decision decision = decision_of_root(
+        context, uses_cuda ? version_text(context->selection.toolkit->version) : "");
+    decision.host = host_compilers();
+    decision.settings = settings_digest(&context->settings, uses_cuda ? DRIVER_NVCC : DRIVER_CXX);
+    decision.variables = variables_digest();
+    return decision;
 }
 
 /* Each directory of a build may have a .nvccrc of its own, so this reads the record's. */

@@ -6,6 +6,8 @@
 
 /* `uses_cuda` is false for C++ that names neither CUDA nor PyTorch. A toolkit must be selected. */
 Decision decision_of(const Context *context, bool uses_cuda);
+/* The part that also holds for a compiler that only reads a CUDA root of that release. */
+Decision decision_of_root(const Context *context, const char *release);
 
 /* By their reach: from CHANGED_TORCH on, compilers that the shim does not see are affected too. */
 typedef enum { UNCHANGED, CHANGED_SETTINGS, CHANGED_HOST, CHANGED_TORCH, CHANGED_TOOLKIT } Changed;
