@@ -36,6 +36,12 @@ Time file_time(const char *path)
     return stat(path, &status) == 0 ? time_of(status.st_mtim) : 0;
 }
 
+Time file_arrival(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? time_of(status.st_ctim) : 0;
+}
+
 const char *stem_of(const char *path)
 {
     return before_any(path_name(path), ".");
@@ -150,6 +156,8 @@ void unseen_collect(Records records, Time until)
 {
     /* The directories of one build are looked through together, once for each decision. */
     Set done = {0}, taken = {0};
+    Processes runners = FILTER(process, records.count ? process_all() : (Processes){0},
+                               process_is_runner(process) && !process_above(process_id(process)));
     EACH (each, records) {
         Record *record = *each;
         if (!*record->watched_since)
@@ -167,6 +175,8 @@ void unseen_collect(Records records, Time until)
         list_modules(record);
         bool runs_elsewhere =
             process_life(record->owner) == LIFE_RUNNING && !process_above(record->owner);
+        runs_elsewhere |=
+            FIND(runner, runners, same(process_link(runner, "cwd"), record->root)) != NULL;
         record->watched_since = runs_elsewhere ? format("%lld", until) : "";
         record_store(record);
     }

@@ -21,5 +21,7 @@ Set source_stems(const char *root);
 Strings files_under(const char *directory);
 /* Of its last change; 0 for a file that is gone. */
 Time file_time(const char *path);
+/* When it was last written, unpacked or back-dated, whatever its date says. */
+Time file_arrival(const char *path);
 /* Whether setuptools, started in `root`, links its modules to such a path. */
 bool is_module_path(const char *root, const char *path);

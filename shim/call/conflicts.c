@@ -134,6 +134,10 @@ static Problem *settle_for_runner(const Call *call, Records outdated, bool is_ow
     const Context *context = &call->context;
     Strings files = outdated_mark(outdated, until, decision_cause(context, outdated.at[0]));
     strings_extend(&files, records_files(outdated, LISTED_WRITING));
+    /* Something else, such as `pin`, may have marked them after it looked. */
+    const Process *runner = build_of_call()->runner;
+    EXTEND(files, FILTER(file, records_files(outdated, LISTED_OUTDATED),
+                         runner && file_arrival(*file) > process_start_time(runner) + TICK));
     files = other_files(call, files);
     if (!files.count)
         return NULL;

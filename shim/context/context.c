@@ -1,7 +1,7 @@
 #include "shim/context/context.h"
 
 #include "shim/build/build.h"
-#include "shim/build/record.h"
+#include "shim/build/unseen.h"
 #include "shim/context/objections.h"
 #include "shim/cuda_root/door.h"
 #include "shim/cuda_root/door_users.h"
@@ -72,11 +72,11 @@ bool context_download(const Context *context, Version release, int gcc)
 /* After `make clean` too, but not for another project that has since taken the directory. */
 static bool is_of_this_project(const Record *record)
 {
-    struct stat status;
-    EACH (plan, split("GNUmakefile makefile Makefile build.ninja", " "))
-        if (stat(path_join(record->root, *plan), &status) == 0 &&
-            time_of(status.st_ctim) <= strtoll(record->started, NULL, 10))
+    EACH (plan, split("GNUmakefile makefile Makefile build.ninja", " ")) {
+        Time written = file_arrival(path_join(record->root, *plan));
+        if (written && written <= strtoll(record->started, NULL, 10))
             return true;
+    }
     return (!*record->is_tree && *record->line && same(record->line, build_of_call()->line)) ||
            record_files(record, LISTED_OBJECT).count;
 }

@@ -3,6 +3,7 @@
 #include "shim/build/build.h"
 #include "shim/build/outdated.h"
 #include "shim/build/running.h"
+#include "shim/build/unseen.h"
 #include "shim/context/compilers.h"
 #include "shim/system/gpu.h"
 
@@ -91,10 +92,9 @@ bool decision_torch_differs(const Context *context, const Record *record)
     bool counts = torch && (torch->role != TORCH_NEARBY ||
                             !same(record->active_torch, torch_id(torch->folder)));
     /* Format 2 did not store which it was, so one that was installed since is another. */
-    struct stat status;
     if (same(old->torch_id, UNKNOWN_PART))
-        return counts && stat(path_join(torch->folder, "version.py"), &status) == 0 &&
-               time_of(status.st_ctim) > strtoll(record->started, NULL, 10);
+        return counts && file_arrival(path_join(torch->folder, "version.py")) >
+                             strtoll(record->started, NULL, 10);
     return *old->torch && !same(old->torch_id, torch_id(counts ? torch->folder : old->torch));
 }
 

@@ -280,6 +280,23 @@ def test_a_pin_has_the_next_make_rebuild(machine):
     assert "12060" in made(machine)
 
 
+def test_a_pin_that_comes_after_make_has_looked_stops_that_build(machine):
+    build(machine, project(machine))
+    makefile = machine.work / "Makefile"
+    aged(
+        makefile,
+        makefile.read_text()
+        .replace("a.o b.o\n", "b.o a.o\n")
+        .replace("a.cu\n\t", f"a.cu\n\t@{WAIT}; "),
+    )
+    edit(machine)
+    running = paused(machine, "make")
+    machine.sh("sleep 0.03; nvcc-shim pin 12.6")
+    assert "would mix" in running.communicate()[1] and running.returncode
+    build(machine, "make")
+    assert "12060" in made(machine)
+
+
 def test_a_pin_reaches_the_builds_below_it_that_have_no_settings_of_their_own(machine):
     for name in ("build", "other"):
         write(machine.work / name / "Makefile", "a.o: ../a.cu\n\tnvcc -c $< -o $@\n")

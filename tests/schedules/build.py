@@ -64,6 +64,7 @@ class Build:
         self.is_all_seen = project.host == "nvcc" or (way != "path" and project.host == "CXX")
         self.was_seen = False  # whether any call has reached the shim
         self.preferred = None
+        self.began_pinned = bool(project.settings.cuda)
         self.lost_toolkit = False  # while it ran, even if that release has been fetched since
         self.decisions = []  # each that held at some time during the build
         self.doors = []  # what the door showed until the first call
@@ -153,7 +154,9 @@ class Build:
         """Whether a file without PyTorch's headers may have had to choose the toolkit."""
         project = self.project
         is_partial = project.torch_sources not in ([], project.sources)
-        return is_partial and self.way == "path" and not project.settings.cuda
+        return (
+            is_partial and self.way == "path" and not (self.began_pinned and project.settings.cuda)
+        )
 
     def flaw(self):
         """The verdict on a binary that is not whole, and the part of it that shows this."""
