@@ -17,7 +17,7 @@ const CliOption cli_options[CLI_OPTIONS] = {
     [CLI_YES] = {"yes", NULL, "do not ask first", 'y'},
     [CLI_FOR_BUILD] = {"for-build"},
     [CLI_TORCH] = {"torch", "FOLDER"},
-    [CLI_GCC] = {"gcc", "MAJOR"},
+    [CLI_GCC] = {"gcc", "MAJOR", "only that release of gcc"},
 };
 
 void cli_usage_error(const Problem *problem)

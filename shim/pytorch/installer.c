@@ -47,12 +47,16 @@ static const char *python_of_uv(Place place, Strings words)
     place.folder = elsewhere ? path_from(place.folder, elsewhere) : place.folder;
     const char **verb = FIND(word, words, matches_any(*word, "pip run sync add"));
     bool is_for_project = !strings_have(words, "--active") && !(verb && same(*verb, "pip"));
+    /* conda's base environment, which most shells have active, comes after a .venv. */
+    const char *conda = value_of(place, "CONDA_PREFIX");
+    bool is_base = conda && is_folder(path_join(conda, "condabin"));
     const char *names[] = {option_of(words, "--python -p"), value_of(place, "UV_PYTHON"),
                            strings_have(words, "--system") ? "python3" : NULL,
-                           value_of(place, "VIRTUAL_ENV"), value_of(place, "CONDA_PREFIX")};
+                           value_of(place, "VIRTUAL_ENV"), is_base ? NULL : conda};
     const char *python = is_for_project ? nearest_venv(place, "pyproject.toml") : NULL;
     python = python ? python : FIRST(name, ROWS(names), python_named(place, *name));
-    return python ? python : nearest_venv(place, ".venv");
+    python = python ? python : nearest_venv(place, ".venv");
+    return python ? python : python_named(place, conda);
 }
 
 static const char *python_of_pip(Place place, Strings words, const char *own)

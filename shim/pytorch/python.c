@@ -121,7 +121,10 @@ static const char *behind_pyenv(const char *program)
     Strings names = split(version ? version : file_text(path_join(root, "version"), KIB), ": \r\n");
     if (!names.at || !only_holds(names.at[0], LETTERS DIGITS "._-") || *names.at[0] == '.')
         return "/usr/bin/python3";
-    return CONCAT(root, "/versions/", names.at[0], "/bin/python");
+    /* A prefix such as 3.11 stands for the newest release that it starts. */
+    const char *python = CONCAT(root, "/versions/", names.at[0], "/bin/python");
+    Strings releases = path_expand(root, CONCAT("versions/", names.at[0], ".*[0-9]/bin/python"));
+    return path_exists(python) || !releases.at ? python : releases.at[releases.count - 1];
 }
 
 const char *python_behind(const char *program)

@@ -180,7 +180,18 @@ const char *torch_named_archs(const Torch *torch, const char *name)
 
 bool torch_compiles_with_cc(const Torch *torch)
 {
-    const char *source =
-        file_text(path_join(torch_site(torch), "setuptools/_distutils/sysconfig.py"), MIB);
-    return source && !strstr(source, "compiler_so_cxx");
+    /* Debian's setuptools is not in the directory that pip installs PyTorch to. */
+    const char *python = environment_python();
+    Strings sites = STRINGS(torch_site(torch));
+    if (python)
+        strings_extend(&sites, python_package_folders(python));
+    EACH (site, sites) {
+        const char *distutils = path_join(*site, "setuptools/_distutils");
+        const char *source = file_text(path_join(distutils, "sysconfig.py"), MIB);
+        /* New releases have moved that name into compilers/. */
+        if (source)
+            return !strstr(source, "compiler_so_cxx") &&
+                   !is_folder(path_join(distutils, "compilers"));
+    }
+    return false;
 }

@@ -109,6 +109,9 @@ uint64_t memory_available(const char *root)
         EACH (folder, group_folders(root, files->controller))
             EACH (name, split(files->limits, " ")) {
                 uint64_t limit = number_in(lines_of(*folder, *name), "", UNKNOWN);
+                /* In a container the parents are out of sight, but cgroup 1 gives their limit. */
+                limit = MIN(limit, number_in(lines_of(*folder, "memory.stat"),
+                                             "hierarchical_memory_limit ", UNKNOWN));
                 uint64_t held = held_in(*folder, files->usage, files->statistic_prefix);
                 room = limit == UNKNOWN ? room : MIN(room, limit - MIN(limit, held));
             }

@@ -87,6 +87,8 @@ def test_a_container_sees_its_group_at_the_mount_point(tmp_path):
     mount = "9 1 0:9 /docker/a\\040b /cg ro - cgroup cgroup rw,memory\n"
     files = {"memory.limit_in_bytes": 4 * G}
     assert imitate(tmp_path, "4:memory:/docker/a b\n", mount, files)[0] == 4 * G
+    files["memory.stat"] = f"hierarchical_memory_limit {3 * G}"
+    assert imitate(tmp_path, "4:memory:/docker/a b\n", mount, files)[0] == 3 * G
 
 
 def test_with_no_proc_there_is_no_limit(tmp_path):
