@@ -103,7 +103,8 @@ static bool uses_toolkit(const Call *call)
 static Problem *enter_record(Call *call, const char *directory, bool hides_all)
 {
     const Context *context = &call->context;
-    Record fields = new_record(context, directory, decision_of(context, uses_toolkit(call)));
+    Record fields = new_record(context, directory,
+                               decision_of(context, call->command->driver, uses_toolkit(call)));
     fields.hides_all = hides_all ? YES : "";
     EACH (input, command_values(call->command, OPTION_INPUT))
         if (call->outputs.are_objects && path_exists(*input) && file_time(*input) <= SECOND)
@@ -154,7 +155,7 @@ Problem *call_join_build(Call *call, Problem *problem)
 void run_join_build(const Context *context, const char *directory, bool is_tree)
 {
     const char *run = build_of_call()->run;
-    Record fields = new_record(context, directory, decision_of(context, true));
+    Record fields = new_record(context, directory, decision_of(context, DRIVER_NVCC, true));
     running_add(run, FACT_HOST, STRINGS(fields.decision.host));
     running_add(run, FACT_PROGRAM, STRINGS(context->selection.toolkit->nvcc));
     decision_outdate(context, directory, is_tree);

@@ -44,6 +44,7 @@ int command_hook(const Invocation *invocation)
         problem_print(problem);
     if (problem && same(problem->id, "settings"))
         return 1;
+    Version missing = context.selection.missing;
     if (problem) {
         const char *nvcc = variable("CUDA_HOME") ? discover_nvcc_at(variable("CUDA_HOME")) : NULL;
         context.selection = select_without_shim(nvcc);
@@ -61,7 +62,11 @@ int command_hook(const Invocation *invocation)
         note(NOTICE, "%s", environment_text(&context, &environment));
     /* A JIT build that a setup.py starts is part of that one. */
     bool is_part = build_is_starting();
-    if (!problem && !is_import)
+    /* What was asked for decides whether old outputs will do, even where it is not installed. */
+    Toolkit asked = *context.selection.toolkit;
+    asked.version = problem && missing.major ? missing : asked.version;
+    context.selection.toolkit = &asked;
+    if (!is_import)
         decision_outdate(&context, is_part ? path_absolute(".") : occasion, is_part);
     announce_notes(&context.settings, is_setup);
     return answer(variables_changed());

@@ -7,6 +7,8 @@
 #include "shim/context/compilers.h"
 #include "shim/system/gpu.h"
 
+#define CXX_MARK "c++ "
+
 const char *settings_digest(const Settings *settings, Driver driver)
 {
     Strings parts = {0};
@@ -23,7 +25,7 @@ const char *settings_digest(const Settings *settings, Driver driver)
         Machine machine = machine_detect(NULL);
         PUSH(parts, archs_text(machine_archs(&machine), " "));
     }
-    return digest(parts);
+    return CONCAT(driver == DRIVER_CXX ? CXX_MARK : "", digest(parts));
 }
 
 static const char *variables_digest(void)
@@ -57,12 +59,12 @@ Decision decision_of_root(const Context *context, const char *release)
                       UNKNOWN_PART, UNKNOWN_PART, UNKNOWN_PART};
 }
 
-Decision decision_of(const Context *context, bool uses_cuda)
+Decision decision_of(const Context *context, Driver driver, bool uses_cuda)
 {
     Decision decision = decision_of_root(
         context, uses_cuda ? version_text(context->selection.toolkit->version) : "");
     decision.host = host_compilers();
-    decision.settings = settings_digest(&context->settings, uses_cuda ? DRIVER_NVCC : DRIVER_CXX);
+    decision.settings = settings_digest(&context->settings, driver);
     decision.variables = variables_digest();
     return decision;
 }
@@ -78,8 +80,8 @@ static bool settings_differ(const Context *context, const Record *record)
         (settings_load(&settings, starts) ||
          settings_apply(&settings, context->selection.toolkit->version)))
         return true;
-    Driver driver = *record->decision.release ? DRIVER_NVCC : DRIVER_CXX;
     const char *old = record->decision.settings;
+    Driver driver = after_prefix(old, CXX_MARK) ? DRIVER_CXX : DRIVER_NVCC;
     return !same(same(old, UNKNOWN_PART) ? settings_digest(&(Settings){0}, driver) : old,
                  settings_digest(&settings, driver));
 }

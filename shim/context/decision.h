@@ -5,7 +5,7 @@
 #include "shim/context/context.h"
 
 /* `uses_cuda` is false for C++ that names neither CUDA nor PyTorch. A toolkit must be selected. */
-Decision decision_of(const Context *context, bool uses_cuda);
+Decision decision_of(const Context *context, Driver driver, bool uses_cuda);
 /* The part that also holds for a compiler that only reads a CUDA root of that release. */
 Decision decision_of_root(const Context *context, const char *release);
 

@@ -258,6 +258,16 @@ def test_a_setting_that_changes_no_code_rebuilds_nothing(machine):
     assert len(machine.calls()) == 2
 
 
+def test_a_setting_for_nvcc_leaves_the_objects_of_cxx(machine):
+    project(machine, more="host.o")
+    with open(machine.work / "Makefile", "a") as makefile:
+        makefile.write("host.o: host.cpp\n\t$(CXX) -I$(CUDA_HOME)/include -c $< -o $@\n")
+    build(machine, "nvcc-shim run -- make")
+    before = state(machine.work / "host.o")
+    build(machine, "NVCC_SHIM_ARCH=9.0 nvcc-shim run -- make")
+    assert state(machine.work / "host.o") == before and len(machine.calls()) == 4
+
+
 def test_another_host_compiler_counts_too(machine):
     build(machine, f"nvcc-shim run -- {project(machine)}")
     machine.env["CXX"] = machine.compiler("g++-10", 10)
