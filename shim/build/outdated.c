@@ -1,6 +1,7 @@
 #include "shim/build/outdated.h"
 
 #include "shim/build/migrate.h"
+#include "shim/build/running.h"
 #include "shim/build/unseen.h"
 
 #include <sys/time.h>
@@ -40,5 +41,8 @@ Strings outdated_mark(Records records, Time until, const char *cause)
         strings_extend(&objects, back_date(*record, LISTED_OBJECT, cause));
         back_date(*record, LISTED_PRODUCT, cause);
     }
+    const Process *parent = process_ancestors().at;
+    if (objects.count && parent->pid && process_is_shell(parent))
+        running_add(process_id(parent), FACT_MARKED, STRINGS(YES));
     return objects;
 }

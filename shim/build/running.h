@@ -12,6 +12,7 @@ typedef enum {
     FACT_PROGRAM = 't', /* a real nvcc or host compiler that it uses */
     FACT_CCACHE = 'a',  /* that this process was, before it became the shim */
     FACT_DOOR = 'd',    /* a front door that must not move */
+    FACT_MARKED = 'm',  /* a shell that has had outputs marked, and may yet become the make */
     FACT_NOTICE = 'n',  /* that the build has been given */
     FACT_WAITING = 'p'  /* a notice that `run` is to print */
 } Fact;

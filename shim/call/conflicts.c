@@ -2,6 +2,7 @@
 
 #include "shim/build/build.h"
 #include "shim/build/outdated.h"
+#include "shim/build/running.h"
 #include "shim/build/unseen.h"
 #include "shim/context/decision.h"
 #include "shim/cuda_root/door.h"
@@ -136,6 +137,7 @@ static Problem *settle_for_runner(const Call *call, Records outdated, bool is_ow
     strings_extend(&files, records_files(outdated, LISTED_WRITING));
     /* Something else, such as `pin`, may have marked them after it looked. */
     const Process *runner = build_of_call()->runner;
+    runner = runner && running_fact(process_id(runner), FACT_MARKED) ? NULL : runner;
     EXTEND(files, FILTER(file, records_files(outdated, LISTED_OUTDATED),
                          runner && file_arrival(*file) > process_start_time(runner) + TICK));
     files = other_files(call, files);
