@@ -1,4 +1,4 @@
-#include "config/encoding.h"
+#include "config/config.h"
 
 #include <iconv.h>
 

@@ -1,9 +1,4 @@
-#include "config/flags.h"
-
-#include "config/paths.h"
-#include "config/quotes.h"
-#include "shim/arguments/options.h"
-#include "shim/arguments/words.h"
+#include "config/config.h"
 
 static bool is_known(Driver driver, const char *word)
 {

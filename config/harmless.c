@@ -1,7 +1,4 @@
-#include "config/harmless.h"
-
-#include "config/location.h"
-#include "shim/arguments/options.h"
+#include "config/config.h"
 
 #define NAME LETTERS DIGITS "_-+."
 /* nvcc hands its arguments to a shell, and gcc reads @file, so only these are inert. */

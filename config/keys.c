@@ -1,4 +1,4 @@
-#include "config/keys.h"
+#include "config/config.h"
 
 const Key keys[KEY_COUNT] = {
     [KEY_CUDA] = {"cuda", "torch", VALUE_TOOLKIT, "the toolkit to use", .selects = true},

@@ -1,6 +1,6 @@
-#include "config/location.h"
+#include "config/config.h"
 
-#include "shim/toolkit/discover.h"
+#include "shim/toolkit/toolkits.h"
 
 #include <pwd.h>
 

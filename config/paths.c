@@ -1,6 +1,4 @@
-#include "config/paths.h"
-
-#include "config/encoding.h"
+#include "config/config.h"
 
 /* nvcc splits a path at these, or hands them to its shell in a form that changes them. */
 #define UNFIT_FOR_NVCC ",'\"`$\\"

@@ -1,10 +1,4 @@
-#include "config/pin.h"
-
-#include "config/encoding.h"
-#include "config/location.h"
-#include "config/quotes.h"
-#include "config/reader.h"
-#include "config/trust.h"
+#include "config/config.h"
 
 static const char *with_value(const char *line, const char *value)
 {

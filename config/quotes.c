@@ -1,4 +1,4 @@
-#include "config/quotes.h"
+#include "config/config.h"
 
 typedef struct {
     const char *mark;

@@ -1,9 +1,4 @@
-#include "config/reader.h"
-
-#include "config/encoding.h"
-#include "config/quotes.h"
-#include "config/value.h"
-#include "shim/system/arch.h"
+#include "config/config.h"
 
 #include <bsd/string.h>
 #include <ini.h>

@@ -1,4 +1,4 @@
-#include "config/setting.h"
+#include "config/config.h"
 
 const char *setting_text(const Setting *setting)
 {

@@ -1,10 +1,4 @@
-#include "config/settings.h"
-
-#include "config/location.h"
-#include "config/reader.h"
-#include "config/trust.h"
-#include "config/value.h"
-#include "shim/system/memory.h"
+#include "config/config.h"
 
 #define FILE_NAME ".nvccrc"
 /* The shim's variables that are not settings, and so not slips for one. */

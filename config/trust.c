@@ -1,8 +1,4 @@
-#include "config/trust.h"
-
-#include "config/harmless.h"
-#include "config/location.h"
-#include "config/reader.h"
+#include "config/config.h"
 
 static const char *folder_of(const SettingsFile *file)
 {

@@ -1,11 +1,4 @@
-#include "config/value.h"
-
-#include "config/encoding.h"
-#include "config/flags.h"
-#include "config/paths.h"
-#include "config/quotes.h"
-#include "shim/system/arch.h"
-#include "shim/system/memory.h"
+#include "config/config.h"
 
 #include <bsd/stdlib.h>
 

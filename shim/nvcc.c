@@ -1,7 +1,8 @@
 /*
  * The drop-in: nvcc, and under another name the C++ driver. It has no flags of its own.
  *
- * A map of the source, from the ground up. A directory includes only from those listed before it.
+ * A map of the source, from the ground up. A directory uses only those listed before it, and has
+ * one header that declares what each of its files offers.
  *
  *   shim/base/       memory, text, paths, files, child processes, messages, the journal
  *   shim/system/     processes, GPUs and their architectures, memory
@@ -23,13 +24,7 @@
  *
  * This program ends at shim/call/. The import hook is in python/.
  */
-#include "shim/call/announce.h"
-#include "shim/call/attempt.h"
-#include "shim/call/join.h"
-#include "shim/call/prepare.h"
-#include "shim/call/retry.h"
-#include "shim/context/cache.h"
-#include "shim/context/fingerprint.h"
+#include "shim/call/call.h"
 
 int main(int argc, char **argv)
 {

@@ -27,8 +27,12 @@ def awkward_temporary_folder(machine):
 def checkout(machine):
     """A copy of what a build needs."""
     folder = machine.root / "checkout"
-    left_out = shutil.ignore_patterns(".git", ".*_cache", "__pycache__", "build", "dist", "tests")
-    return shutil.copytree(ROOT, folder, ignore=left_out)
+    left_out = shutil.ignore_patterns(".git", ".*_cache", "build", "dist", "tests")
+    return shutil.copytree(
+        ROOT,
+        folder,
+        ignore=lambda at, names: left_out(at, names) if at == str(ROOT) else {"__pycache__"},
+    )
 
 
 def built_libraries(machine):

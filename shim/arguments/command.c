@@ -1,4 +1,4 @@
-#include "shim/arguments/command.h"
+#include "shim/arguments/arguments.h"
 
 const char *const source_variables[SOURCES] = {
     [FROM_PREPEND] = "NVCC_PREPEND_FLAGS", [FROM_APPEND] = "NVCC_APPEND_FLAGS"};

@@ -1,4 +1,4 @@
-#include "shim/arguments/cxx_options.h"
+#include "shim/arguments/arguments.h"
 
 #define VALUE .has_value = true
 

@@ -1,4 +1,4 @@
-#include "shim/arguments/flag.h"
+#include "shim/arguments/arguments.h"
 
 Flag flag_with_value(Flag flag, const char *value)
 {

@@ -1,6 +1,4 @@
-#include "shim/arguments/options.h"
-
-#include "shim/arguments/cxx_options.h"
+#include "shim/arguments/arguments.h"
 
 #define VALUE .has_value = true
 #define HARMLESS .harmless = true

@@ -1,5 +1,5 @@
 /* Builds a Command from its words, variables and options files. */
-#include "shim/arguments/command.h"
+#include "shim/arguments/arguments.h"
 
 enum {
     DEEPEST_FILE = 15, /* nvcc's own limit */

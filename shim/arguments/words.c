@@ -1,4 +1,4 @@
-#include "shim/arguments/words.h"
+#include "shim/arguments/arguments.h"
 
 typedef struct {
     const char *spaces, *quotes;

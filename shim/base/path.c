@@ -63,6 +63,12 @@ const char *path_real(const char *path)
     return realpath(path, real) ? slice(real, strlen(real)) : NULL;
 }
 
+const char *in_real_directory(const char *path)
+{
+    const char *directory = path_real(path_parent(path));
+    return directory ? path_join(directory, path_name(path)) : path_absolute(path);
+}
+
 const char *path_link(const char *path)
 {
     char target[PATH_MAX];

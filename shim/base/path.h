@@ -11,6 +11,8 @@ const char *path_prefix(const char *program);
 /* `path` seen from `folder`, with `.`, `..` and doubled slashes removed; links are not followed. */
 const char *path_from(const char *folder, const char *path);
 const char *path_absolute(const char *path);
+/* With the links in its directory resolved. The file itself need not exist. */
+const char *in_real_directory(const char *path);
 /* True for the directory itself too. Compares names only. */
 bool path_within(const char *path, const char *folder);
 

@@ -1,6 +1,4 @@
-#include "shim/build/build.h"
-
-#include "shim/build/running.h"
+#include "shim/build/builds.h"
 
 #define RUN_VARIABLE "_NVCC_SHIM_RUN"
 

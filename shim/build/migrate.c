@@ -1,6 +1,4 @@
-#include "shim/build/migrate.h"
-
-#include "shim/build/unseen.h"
+#include "shim/build/builds.h"
 
 /* The target of a link, a line each. */
 enum { RELEASE, DOOR, ROOT, DIRECTORY, FIELDS };

@@ -1,8 +1,4 @@
-#include "shim/build/outdated.h"
-
-#include "shim/build/migrate.h"
-#include "shim/build/running.h"
-#include "shim/build/unseen.h"
+#include "shim/build/builds.h"
 
 #include <sys/time.h>
 

@@ -1,6 +1,4 @@
-#include "shim/build/record.h"
-
-#include "shim/system/process.h"
+#include "shim/build/builds.h"
 
 /*
  * A record is a directory. HEADER holds its fields, and each kind of file has a directory of links,

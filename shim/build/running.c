@@ -1,6 +1,4 @@
-#include "shim/build/running.h"
-
-#include "shim/system/process.h"
+#include "shim/build/builds.h"
 
 #define RUNNING "builds/running"
 

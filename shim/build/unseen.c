@@ -1,4 +1,4 @@
-#include "shim/build/unseen.h"
+#include "shim/build/builds.h"
 
 #include <elf.h>
 #include <ftw.h>

@@ -1,7 +1,4 @@
-#include "shim/call/announce.h"
-
-#include "shim/build/build.h"
-#include "shim/call/process.h"
+#include "shim/call/call.h"
 
 static const char *subject_of(const Command *command)
 {

@@ -1,7 +1,4 @@
-#include "shim/call/attempt.h"
-
-#include "shim/call/announce.h"
-#include "shim/call/process.h"
+#include "shim/call/call.h"
 
 static noreturn void cannot_start(const Call *call, const char *program, int error)
 {

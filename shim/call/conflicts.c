@@ -1,12 +1,4 @@
-#include "shim/call/steps.h"
-
-#include "shim/build/build.h"
-#include "shim/build/outdated.h"
-#include "shim/build/running.h"
-#include "shim/build/unseen.h"
-#include "shim/context/decision.h"
-#include "shim/cuda_root/door.h"
-#include "shim/cuda_root/view.h"
+#include "shim/call/call.h"
 
 /* Whether the record's outputs may end in one binary with those of this call. */
 static bool is_related(const Record *record, const char *directory)
@@ -122,7 +114,7 @@ static Problem *settle_for_script(const Call *call, Records outdated, bool is_ow
     bool may_remove = build_of_call()->run || switches_on_purpose;
     if (FIND(file, files, !may_remove || unlink(*file) != 0))
         return delete_first(call, outdated.at[0], files, is_own);
-    if (files.count)
+    if (files.at)
         note(NOTICE,
              "removed the old objects in %s: %s; if the build then misses one, start it again",
              path_parent(files.at[0]), decision_cause(&call->context, outdated.at[0]));

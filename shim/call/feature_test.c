@@ -1,9 +1,4 @@
-#include "shim/call/feature_test.h"
-
-#include "shim/build/build.h"
-#include "shim/build/unseen.h"
-#include "shim/call/outputs.h"
-#include "shim/cure/sources.h"
+#include "shim/call/call.h"
 
 /* Those of Autoconf, SCons, Waf, Meson and CMake. */
 #define TEST_PATHS                                                                                 \
@@ -14,8 +9,7 @@
 /* try_compile can also build a whole project, in any directory. */
 static bool cmake_is_configuring(void)
 {
-    Processes ancestors = process_ancestors();
-    EACH (process, ancestors) {
+    EACH (process, process_ancestors()) {
         Strings words = same(process->name, "cmake") ? process_arguments(process) : (Strings){0};
         if (words.count && !strings_have(words, "-E"))
             return !strings_have(words, "--build") && !strings_have(words, "-P");

@@ -1,8 +1,4 @@
-#include "shim/call/steps.h"
-
-#include "shim/build/build.h"
-#include "shim/cuda_root/door.h"
-#include "shim/cuda_root/view.h"
+#include "shim/call/call.h"
 
 /* PyTorch's build.ninja has the rule `compile` for the files that go to g++. */
 static bool has_only_cuda_sources(const Process *runner)

@@ -1,7 +1,5 @@
-#include "shim/call/steps.h"
+#include "shim/call/call.h"
 
-#include "shim/context/compilers.h"
-#include "shim/context/host.h"
 #include "shim/rewrite/rewrite.h"
 
 /* The first release that reads NVCC_CCBIN itself. */

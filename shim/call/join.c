@@ -1,15 +1,4 @@
-#include "shim/call/join.h"
-
-#include "shim/build/build.h"
-#include "shim/build/outdated.h"
-#include "shim/build/running.h"
-#include "shim/build/unseen.h"
-#include "shim/call/steps.h"
-#include "shim/context/cache.h"
-#include "shim/context/decision.h"
-#include "shim/cuda_root/door.h"
-#include "shim/cuda_root/door_users.h"
-#include "shim/cuda_root/view.h"
+#include "shim/call/call.h"
 
 /* The last moment before setuptools looks at its outputs. Any other probe changes nothing. */
 static Problem *on_probe(const Call *call)

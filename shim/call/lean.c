@@ -1,7 +1,6 @@
-#include "shim/call/lean.h"
+#include "shim/call/call.h"
 
-#include "shim/call/announce.h"
-#include "shim/speed/lean.h"
+#include "shim/speed/speed.h"
 
 static bool compiles_one_cuda_source(const Command *command)
 {

@@ -1,9 +1,4 @@
-#include "shim/call/one_standard.h"
-
-#include "shim/build/build.h"
-#include "shim/call/announce.h"
-#include "shim/cure/sources.h"
-#include "shim/cure/standard.h"
+#include "shim/call/call.h"
 
 #include <sys/prctl.h>
 #include <sys/time.h>
@@ -14,8 +9,7 @@
 enum { OBJECT, STAMP, STANDARD, SOURCE, DIRECTORY, WORDS };
 enum { STANDARD_OF_CCCL = 17, LARGEST_ENTRY = 16 * MIB };
 
-/* Holds the entries of the build's objects that ask what the call asks; NULL if no cure can raise
- * it. */
+/* Holds the entries of the objects that ask what the call asks; NULL if no cure can raise that. */
 static const char *group_of(const Call *call)
 {
     const Command *command = call->command;
@@ -42,8 +36,7 @@ static Strings read_entry(const Call *call, const char *path)
 int standard_of_build(const Call *call)
 {
     const char *group = group_of(call);
-    Strings paths = group ? path_expand(group, "raised/[!.]*") : (Strings){0};
-    EACH (path, paths) {
+    EACH (path, group ? path_expand(group, "raised/[!.]*") : (Strings){0}) {
         Strings entry = read_entry(call, *path);
         if (entry.count)
             return take_number(&entry.at[STANDARD]);
@@ -56,8 +49,7 @@ static void open_group(const char *group)
 {
     if (is_folder(path_join(group, "root")))
         return;
-    Strings roots = path_expand(path_parent(group), "*/root");
-    EACH (root, roots)
+    EACH (root, path_expand(path_parent(group), "*/root"))
         if (!is_folder(*root))
             remove_tree(path_parent(*root));
     link_write(path_join(group, "root"), build_of_call()->root);
@@ -82,8 +74,7 @@ static void store_entries(const Call *call, const char *directory, int standard)
 
 static void compile_entry(const Call *call, Strings entry)
 {
-    /* The compile finds its build among the processes above it, and looks past those of this name.
-     */
+    /* The compile looks for its build above it, and past processes of this name. */
     prctl(PR_SET_NAME, "nvcc");
     Outcome outcome = {0};
     if (entry.count > WORDS)
@@ -112,8 +103,7 @@ bool standard_settle(const Call *call, int standard)
         store_entries(call, path_join(group, is_raised ? "raised" : "asked"), standard);
 
     VECTOR(Strings) behind = {0};
-    Strings paths = is_raised ? path_expand(group, "asked/[!.]*") : (Strings){0};
-    EACH (path, paths) {
+    EACH (path, is_raised ? path_expand(group, "asked/[!.]*") : (Strings){0}) {
         Strings entry = read_entry(call, *path);
         /* Should this build end early, the next one finds the object out of date. */
         if (entry.count && utimes(entry.at[OBJECT], (struct timeval[]){{1}, {1}}) == 0 &&

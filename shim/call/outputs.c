@@ -1,4 +1,4 @@
-#include "shim/call/outputs.h"
+#include "shim/call/call.h"
 
 bool is_stream(const char *path)
 {
@@ -7,13 +7,6 @@ bool is_stream(const char *path)
            (after_prefix(path, "/dev/") && !same(path, "/dev/null") &&
             !after_prefix(path, "/dev/shm/")) ||
            (stat(path, &status) == 0 && S_ISFIFO(status.st_mode));
-}
-
-/* The file itself may not exist yet. */
-static const char *in_real_directory(const char *path)
-{
-    const char *directory = path_real(path_parent(path));
-    return directory ? path_join(directory, path_name(path)) : path_absolute(path);
 }
 
 Outputs outputs_of(const Command *command)

@@ -1,10 +1,5 @@
-#include "shim/call/prepare.h"
+#include "shim/call/call.h"
 
-#include "shim/call/feature_test.h"
-#include "shim/call/process.h"
-#include "shim/call/steps.h"
-#include "shim/context/cache.h"
-#include "shim/context/jobs.h"
 #include "shim/rewrite/rewrite.h"
 
 /* C++ that has nothing to do with CUDA is compiled whatever is wrong with the toolkit. */

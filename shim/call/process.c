@@ -1,8 +1,4 @@
-#include "shim/call/process.h"
-
-#include "shim/context/cache.h"
-#include "shim/cuda_root/view.h"
-#include "shim/toolkit/layout.h"
+#include "shim/call/call.h"
 
 /* The least that Linux allows. */
 enum { LONGEST_LINE = 128 * KIB };

@@ -1,21 +1,4 @@
-#include "shim/call/retry.h"
-
-#include "shim/build/build.h"
-#include "shim/call/announce.h"
-#include "shim/call/lean.h"
-#include "shim/call/one_standard.h"
-#include "shim/call/steps.h"
-#include "shim/cure/prelude.h"
-#include "shim/cure/standard.h"
-
-static bool is_forced_by_cure(const Argument *argument, const Command *asked)
-{
-    EACH_ARGUMENT (own, asked)
-        if (own->flag.option == argument->flag.option &&
-            same(own->flag.value, argument->flag.value))
-            return false;
-    return true;
-}
+#include "shim/call/call.h"
 
 /* A prelude is named by its content and never changes, so dependency files and caches stay true. */
 static const Command *with_prelude(const Call *call, const Command *command)
@@ -26,7 +9,8 @@ static const Command *with_prelude(const Call *call, const Command *command)
     Strings headers = {0};
     EACH_ARGUMENT (argument, copy)
         if (argument->flag.option->kind == OPTION_PRE_INCLUDE &&
-            is_forced_by_cure(argument, call->command)) {
+            !strings_have(command_values(call->command, OPTION_PRE_INCLUDE),
+                          argument->flag.value)) {
             PUSH(headers, argument->flag.value);
             command_remove(copy, argument);
         }

@@ -1,8 +1,6 @@
-#include "shim/call/steps.h"
+#include "shim/call/call.h"
 
-#include "shim/pytorch/arch_list.h"
 #include "shim/rewrite/rewrite.h"
-#include "shim/system/gpu.h"
 
 static TargetFacts target_facts(const Context *context)
 {

@@ -1,6 +1,4 @@
-#include "shim/cli/build_line.h"
-
-#include "shim/context/variables.h"
+#include "shim/cli/cli.h"
 
 /* Programs that only start another: their options that take a word, and their own operands. */
 static const struct {

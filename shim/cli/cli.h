@@ -1,8 +1,30 @@
-/* The commands of nvcc-shim. The parser, the help, and the completions all follow one table. */
+/* nvcc-shim, the command for people. */
 #pragma once
 
-#include "shim/base/base.h"
+#include "shim/context/contexts.h"
 
+#include <jansson.h>
+
+/*
+ * build_line.c. The command that `run` is given: what really builds in it, and what it says about
+ * the toolkit.
+ */
+typedef struct {
+    Strings words;
+    size_t program;     /* the word that builds, past `env`, `nice` and their like */
+    size_t assignments; /* where more variables may go for the last `env`; 0 when there is none */
+    const char *named;  /* a toolkit among the program's words, or NULL */
+    const char *folder; /* that make, ninja or cmake builds in; else the working one */
+} BuildLine;
+
+/* The variables that the line sets or unsets apply to this process too. */
+BuildLine build_line_read(Strings words);
+/* From the program on. */
+Strings build_line_command(const BuildLine *line);
+/* The words to run: each toolkit that they name is the view, and no `env` undoes a variable. */
+Strings build_line_pointed(const BuildLine *line, const Context *context, Environment *environment);
+
+/* The commands of nvcc-shim. The parser, the help, and the completions all follow one table. */
 typedef enum {
     CLI_HELP,
     CLI_JSON,
@@ -87,3 +109,27 @@ int command_explain(const Invocation *invocation);
 int command_log(const Invocation *invocation);
 int command_help(const Invocation *invocation);
 int command_completion(const Invocation *invocation);
+
+/* output.c. What the commands print: colour for a terminal, and JSON for scripts. */
+typedef enum { RED = 31, GREEN, YELLOW } Colour;
+
+/* Plain unless stdout is a terminal and NO_COLOR is unset. */
+const char *coloured(Colour colour, const char *text);
+
+/* NULL becomes null, secrets are masked, and bytes that are not UTF-8 become U+FFFD. */
+json_t *json_text(const char *text);
+json_t *json_texts(Strings texts);
+json_t *json_version(Version version);
+json_t *json_problem(const Problem *problem);
+json_t *json_toolkit(const Toolkit *toolkit);
+json_t *json_torch(const Torch *torch);
+/* Prints it and lets go of it. */
+void json_print(json_t *value);
+
+/* request.c. From a command's options to the question that it asks of the context. */
+/* What typing `nvcc` here would get, unless --cuda or --python speak of another build. */
+Request request_of(const Invocation *invocation);
+/* Makes `value`, as typed for --cuda, the strongest setting. NULL changes nothing. */
+void pin_for_now(const char *value);
+/* Points this install's front door, if it has one, at what a new build here would get. */
+Problem *move_own_door(Request request);

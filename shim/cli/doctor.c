@@ -1,7 +1,5 @@
 /* `doctor`: prints an exam. */
-#include "shim/cli/output.h"
-#include "shim/cli/request.h"
-#include "shim/context/variables.h"
+#include "shim/cli/cli.h"
 #include "shim/doctor/checks.h"
 
 static const char *const results[] = {

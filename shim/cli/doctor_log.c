@@ -1,7 +1,6 @@
 /* `doctor FILE`: explains a failed build's log. */
 #include "shim/cli/cli.h"
-#include "shim/cli/output.h"
-#include "shim/doctor/log.h"
+#include "shim/doctor/checks.h"
 
 static void print_json(Problems problems)
 {

@@ -1,7 +1,5 @@
 /* `enable` and `disable`: put the wheel's import hook into an environment, and take it out. */
 #include "shim/cli/cli.h"
-#include "shim/pytorch/python.h"
-#include "shim/pytorch/torch.h"
 
 /* Python runs the hook from one of these two: the second from 3.15 on (PEP 829). */
 #define START_FILE "nvcc_shim.start"

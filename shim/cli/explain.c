@@ -1,9 +1,6 @@
 /* `explain`: what a call would do, without doing it. */
-#include "shim/call/prepare.h"
-#include "shim/call/process.h"
-#include "shim/cli/output.h"
-#include "shim/cli/request.h"
-#include "shim/host/compiler.h"
+#include "shim/call/call.h"
+#include "shim/cli/cli.h"
 
 static Strings notices(void)
 {

@@ -1,9 +1,6 @@
 /* `fetch` and `remove`. */
-#include "shim/fetch/fetch.h"
-#include "shim/build/running.h"
-#include "shim/cli/request.h"
-#include "shim/context/host.h"
-#include "shim/fetch/store.h"
+#include "shim/cli/cli.h"
+#include "shim/fetch/fetching.h"
 
 static const char *option_or_variable(const Invocation *invocation, CliOptionId option,
                                       const char *name)

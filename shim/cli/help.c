@@ -1,5 +1,4 @@
 /* --help, and the `help` command. */
-#include "config/keys.h"
 #include "shim/cli/cli.h"
 
 void help_overview(const CliCommand *commands)

@@ -1,6 +1,6 @@
 /* `help cures`: the table. */
 #include "shim/cli/cli.h"
-#include "shim/cure/table.h"
+#include "shim/cure/cures.h"
 
 static void print_rows(bool of_advice)
 {

@@ -2,13 +2,8 @@
  * `hook`: what the import hook in python/ asks for. A variable names the occasion: "import", a
  * "question" about what a build would get, or the directory of a build that is about to start.
  */
-#include "shim/build/build.h"
-#include "shim/call/announce.h"
+#include "shim/call/call.h"
 #include "shim/cli/cli.h"
-#include "shim/context/decision.h"
-#include "shim/context/environment.h"
-#include "shim/context/variables.h"
-#include "shim/cuda_root/view.h"
 
 static int answer(Strings entries)
 {

@@ -1,9 +1,6 @@
 /* `list`, `which` and `door`: the toolkits, and the one that is selected. */
-#include "shim/call/announce.h"
-#include "shim/cli/output.h"
-#include "shim/cli/request.h"
-#include "shim/cuda_root/door.h"
-#include "shim/toolkit/layout.h"
+#include "shim/call/call.h"
+#include "shim/cli/cli.h"
 
 static bool is_selected(const Context *context, const Toolkit *toolkit)
 {

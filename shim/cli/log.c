@@ -1,6 +1,5 @@
 /* `log`: the journal. */
 #include "shim/cli/cli.h"
-#include "shim/cli/output.h"
 
 enum { USUAL_ENTRIES = 50 };
 

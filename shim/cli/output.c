@@ -1,4 +1,4 @@
-#include "shim/cli/output.h"
+#include "shim/cli/cli.h"
 
 const char *coloured(Colour colour, const char *text)
 {

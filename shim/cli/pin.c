@@ -1,12 +1,6 @@
 /* `pin` and `trust`: the commands that write for a .nvccrc. */
-#include "config/pin.h"
-#include "config/reader.h"
-#include "config/trust.h"
-#include "config/value.h"
-#include "shim/call/announce.h"
-#include "shim/cli/request.h"
-#include "shim/context/decision.h"
-#include "shim/context/objections.h"
+#include "shim/call/call.h"
+#include "shim/cli/cli.h"
 
 /* What would be selected if nothing were pinned. */
 static const char *fitting_version(Request request)

@@ -1,10 +1,6 @@
-#include "shim/cli/request.h"
+#include "shim/cli/cli.h"
 
-#include "config/value.h"
-#include "shim/call/announce.h"
-#include "shim/context/variables.h"
-#include "shim/cuda_root/door.h"
-#include "shim/pytorch/python.h"
+#include "shim/call/call.h"
 
 void pin_for_now(const char *value)
 {

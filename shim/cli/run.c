@@ -1,13 +1,6 @@
 /* `run` and `env`: two ways to hand a build the same environment. */
-#include "shim/build/build.h"
-#include "shim/call/announce.h"
-#include "shim/call/join.h"
-#include "shim/cli/build_line.h"
-#include "shim/cli/request.h"
-#include "shim/context/configured.h"
-#include "shim/context/variables.h"
-#include "shim/cuda_root/view.h"
-#include "shim/pytorch/installer.h"
+#include "shim/call/call.h"
+#include "shim/cli/cli.h"
 
 enum { CANNOT_RUN = 126, NOT_FOUND = 127 };
 

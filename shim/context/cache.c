@@ -1,8 +1,4 @@
-#include "shim/context/cache.h"
-
-#include "shim/build/running.h"
-#include "shim/system/process.h"
-#include "shim/toolkit/toolkit.h"
+#include "shim/context/contexts.h"
 
 #define SCCACHE_VARIABLE "SCCACHE_C_CUSTOM_CACHE_BUSTER"
 #define SCCACHE_MARK "+nvcc-shim-"

@@ -1,9 +1,4 @@
-#include "shim/context/compilers.h"
-
-#include "shim/context/cache.h"
-#include "shim/context/host.h"
-#include "shim/context/variables.h"
-#include "shim/cuda_root/programs.h"
+#include "shim/context/contexts.h"
 
 #define COMPILER_NAMES                                                                             \
     "[cg]++ [cg]++[-0-9]* cc gcc gcc[-0-9]* clang clang++ clang-[0-9]* clang++-[0-9]*"

@@ -1,4 +1,4 @@
-#include "shim/context/configured.h"
+#include "shim/context/contexts.h"
 
 #define CMAKE_CACHE "CMakeCache.txt"
 

@@ -1,13 +1,4 @@
-#include "shim/context/context.h"
-
-#include "shim/build/build.h"
-#include "shim/build/unseen.h"
-#include "shim/context/objections.h"
-#include "shim/cuda_root/door.h"
-#include "shim/cuda_root/door_users.h"
-#include "shim/cuda_root/view.h"
-#include "shim/pytorch/installer.h"
-#include "shim/toolkit/layout.h"
+#include "shim/context/contexts.h"
 
 const char *context_root_on_path(void)
 {

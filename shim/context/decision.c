@@ -1,11 +1,4 @@
-#include "shim/context/decision.h"
-
-#include "shim/build/build.h"
-#include "shim/build/outdated.h"
-#include "shim/build/running.h"
-#include "shim/build/unseen.h"
-#include "shim/context/compilers.h"
-#include "shim/system/gpu.h"
+#include "shim/context/contexts.h"
 
 #define CXX_MARK "c++ "
 

@@ -1,13 +1,4 @@
-#include "shim/context/environment.h"
-
-#include "shim/context/cache.h"
-#include "shim/context/compilers.h"
-#include "shim/context/fingerprint.h"
-#include "shim/context/jobs.h"
-#include "shim/context/variables.h"
-#include "shim/cuda_root/view.h"
-#include "shim/pytorch/arch_list.h"
-#include "shim/system/gpu.h"
+#include "shim/context/contexts.h"
 
 /* Such a variable can hold a command, as in "ccache nvcc -O3". */
 static Strings words_of(const char *value)

@@ -1,8 +1,4 @@
-#include "shim/context/fingerprint.h"
-
-#include "shim/context/decision.h"
-#include "shim/host/policy.h"
-#include "shim/system/gpu.h"
+#include "shim/context/contexts.h"
 
 /* The cures and their headers change with the program, whose copies keep its size and time. */
 static const char *own_identity(void)

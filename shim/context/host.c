@@ -1,4 +1,4 @@
-#include "shim/context/host.h"
+#include "shim/context/contexts.h"
 
 static Problem *pinned(const Settings *settings, Replacement *replacement)
 {

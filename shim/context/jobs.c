@@ -1,7 +1,4 @@
-#include "shim/context/jobs.h"
-
-#include "shim/context/variables.h"
-#include "shim/system/memory.h"
+#include "shim/context/contexts.h"
 
 /* What nvcc takes for one target of a file that includes torch/extension.h. */
 static const uint64_t job_bytes = 3ULL << 30;

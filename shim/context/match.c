@@ -1,6 +1,4 @@
-#include "shim/context/match.h"
-
-#include "shim/toolkit/layout.h"
+#include "shim/context/contexts.h"
 
 enum { UNFIT = INT_MAX, SPAN = 1000 };
 

@@ -1,7 +1,4 @@
-#include "shim/context/objections.h"
-
-#include "shim/build/build.h"
-#include "shim/cuda_root/view.h"
+#include "shim/context/contexts.h"
 
 const char *torch_needs(const Torch *torch)
 {

@@ -1,11 +1,4 @@
-#include "shim/context/select.h"
-
-#include "shim/build/build.h"
-#include "shim/build/running.h"
-#include "shim/context/objections.h"
-#include "shim/cuda_root/door.h"
-#include "shim/cuda_root/door_users.h"
-#include "shim/cuda_root/view.h"
+#include "shim/context/contexts.h"
 
 static bool wants_cuda(const Torch *torch)
 {

@@ -1,4 +1,4 @@
-#include "shim/context/variables.h"
+#include "shim/context/contexts.h"
 
 /* With NAME after it, holds a digest of the lent value, and then "=OLD" if there was one. */
 #define LOAN "_NVCC_SHIM_LENT_"

@@ -1,8 +1,4 @@
-#include "shim/cuda_root/door.h"
-
-#include "shim/build/build.h"
-#include "shim/cuda_root/door_users.h"
-#include "shim/cuda_root/view.h"
+#include "shim/cuda_root/cuda_root.h"
 
 bool is_door(const char *root)
 {

@@ -1,8 +1,4 @@
-#include "shim/cuda_root/door_users.h"
-
-#include "shim/build/build.h"
-#include "shim/build/outdated.h"
-#include "shim/build/running.h"
+#include "shim/cuda_root/cuda_root.h"
 
 bool door_is_held(const char *door)
 {

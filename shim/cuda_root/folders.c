@@ -1,8 +1,4 @@
-#include "shim/cuda_root/folders.h"
-
-#include "shim/cuda_root/door.h"
-#include "shim/cuda_root/view.h"
-#include "shim/toolkit/layout.h"
+#include "shim/cuda_root/cuda_root.h"
 
 static Version library_version(const char *folder)
 {

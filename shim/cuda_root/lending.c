@@ -1,4 +1,4 @@
-#include "shim/cuda_root/lending.h"
+#include "shim/cuda_root/cuda_root.h"
 
 /*
  * A library is borrowed whole or not at all: when the toolkit has the first name of a row, it gets

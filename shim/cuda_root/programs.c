@@ -1,6 +1,6 @@
-#include "shim/cuda_root/programs.h"
+#include "shim/cuda_root/cuda_root.h"
 
-#include "shim/host/compiler.h"
+#include "shim/host/host.h"
 
 #define LAUNCHER_LINK ".launcher"
 

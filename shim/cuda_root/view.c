@@ -1,9 +1,4 @@
-#include "shim/cuda_root/view.h"
-
-#include "shim/cuda_root/lending.h"
-#include "shim/cuda_root/programs.h"
-#include "shim/toolkit/discover.h"
-#include "shim/toolkit/layout.h"
+#include "shim/cuda_root/cuda_root.h"
 
 #include <sys/time.h>
 

@@ -1,7 +1,4 @@
-#include "shim/cure/cure.h"
-
-#include "shim/cure/sources.h"
-#include "shim/cure/standard.h"
+#include "shim/cure/cures.h"
 
 enum { MOST_RETRIES = 5 };
 
@@ -21,9 +18,8 @@ static bool is_for_half_macros(const Cure *cure)
 static Remedies apply_matches(Command *command, Matches matches, const Recompiler *recompiler)
 {
     Remedies made = {0};
-    bool dropped_macros = false, raises_standard = false;
-    EACH (match, matches)
-        raises_standard |= match->cure->edit == RAISE_STANDARD;
+    bool dropped_macros = false;
+    bool raises_standard = FIND(match, matches, match->cure->edit == RAISE_STANDARD);
     EACH (match, matches) {
         /* While its headers cannot be read, any name of PyTorch's may seem to be missing. */
         if (raises_standard && match->cure->needs & WITH_PYTORCH && strstr(match->subject, "::"))
@@ -62,14 +58,6 @@ static bool is_same_fault(const Match *a, const Match *b)
            (a->cure->edit != SKIP_HEADER || same(a->file, b->file));
 }
 
-static bool still_shows(const Match *cured, Matches left)
-{
-    EACH (match, left)
-        if (is_same_fault(cured, match))
-            return true;
-    return false;
-}
-
 static Treatment treat_one(const Command *asked, Attempt first, const Recompiler *recompiler)
 {
     Command *command = command_copy(asked);
@@ -81,16 +69,17 @@ static Treatment treat_one(const Command *asked, Attempt first, const Recompiler
         Remedies made = apply_cures(command, &last, recompiler);
         if (!made.count)
             break;
-        EACH (remedy, made)
-            PUSH(tried, *remedy);
+        EXTEND(tried, made);
         last = recompiler->compile(command, recompiler->context);
 
         /* A try that cured nothing new is not shown: its errors may be the edit's own. */
         Matches left = matches_in(last.gist, as_asked);
         Treatment now = {last};
-        EACH (remedy, tried)
-            if (last.outcome.succeeded || (!is_final(&last) && !still_shows(&remedy->match, left)))
-                PUSH(now.remedies, *remedy);
+        EXTEND(now.remedies,
+               FILTER(remedy, tried,
+                      last.outcome.succeeded ||
+                          (!is_final(&last) &&
+                           !FIND(match, left, is_same_fault(&remedy->match, match)))));
         if (is_final(&last) || now.remedies.count > treatment.remedies.count)
             treatment = now;
     }
@@ -105,8 +94,7 @@ static bool take_step(Treatment *whole, Command *step, const Recompiler *recompi
     whole->shown.gist = part.shown.gist;
     text_add(&whole->shown.output, text_string(part.shown.output), part.shown.output.count);
     text_add(&whole->shown.errors, text_string(part.shown.errors), part.shown.errors.count);
-    EACH (remedy, part.remedies)
-        PUSH(whole->remedies, *remedy);
+    EXTEND(whole->remedies, part.remedies);
     return part.shown.outcome.succeeded;
 }
 
@@ -114,8 +102,7 @@ int standard_after(const Command *command, const Treatment *treatment)
 {
     int standard = asked_standard(command);
     EACH (remedy, treatment->remedies)
-        if (asked_standard(remedy->command) > standard)
-            standard = asked_standard(remedy->command);
+        standard = MAX(standard, asked_standard(remedy->command));
     return standard;
 }
 
@@ -159,9 +146,8 @@ Treatment treat(const Command *command, Attempt first, const Recompiler *recompi
     raise_standard(raised, standard, "");
     raised->changes.count = 0;
     Treatment again = treat(raised, recompiler->compile(raised, recompiler->context), recompiler);
-    EACH (remedy, apart.remedies)
-        if (remedy->match.cure->edit == RAISE_STANDARD)
-            PUSH(again.remedies, *remedy);
+    EXTEND(again.remedies,
+           FILTER(remedy, apart.remedies, remedy->match.cure->edit == RAISE_STANDARD));
     return again;
 }
 

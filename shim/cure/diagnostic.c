@@ -1,4 +1,4 @@
-#include "shim/cure/diagnostic.h"
+#include "shim/cure/cures.h"
 
 #include <bsd/string.h>
 

@@ -1,7 +1,5 @@
-#include "shim/cure/edit.h"
+#include "shim/cure/cures.h"
 
-#include "shim/cure/sources.h"
-#include "shim/cure/standard.h"
 #include "shim/rewrite/rewrite.h"
 
 enum { LARGEST_SOURCE = 16 * MIB };
@@ -97,11 +95,10 @@ static const char *project_of(const Command *command)
 static void anchor_folders(Command *command, const Match *match)
 {
     const char *project = project_of(command);
-    Strings folders = project ? command_include_folders(command) : (Strings){0};
-    bool helps = false;
-    EACH (folder, folders)
-        helps |=
-            **folder != '/' && path_exists(path_join(path_join(project, *folder), match->subject));
+    bool helps =
+        project &&
+        FIND(folder, command_include_folders(command),
+             **folder != '/' && path_exists(CONCAT(project, "/", *folder, "/", match->subject)));
     EACH_ARGUMENT (argument, command) {
         Flag before = argument->flag;
         if (!helps || before.option->kind != OPTION_INCLUDE_PATH || !before.value)
@@ -190,27 +187,16 @@ static void link_wheel_library(Command *command, const Match *match, const CureP
 
 static int demanded_standard(const Command *command, const Match *match)
 {
-    const char *demand = after_marker(match->line, " C++");
-    demand = demand ? demand + strspn(demand, " ") : "";
-    int named = take_number(&demand), of_pytorch = pytorch_standard(command);
+    int named = number_after(match->line, " C++"), of_pytorch = pytorch_standard(command);
     /* C++98 is the oldest, whatever its number. */
     return named > of_pytorch && named < 98 ? named : of_pytorch;
-}
-
-static bool source_fits(const Match *match)
-{
-    Strings wanted = match->cure->in_source;
-    const char *source = wanted.count ? file_text(match->file, LARGEST_SOURCE) : NULL;
-    EACH (text, wanted)
-        if (after_marker(source, *text))
-            return true;
-    return !wanted.count;
 }
 
 void apply_edit(Command *command, const Match *match, const CurePaths *paths)
 {
     const Cure *cure = match->cure;
-    if (!source_fits(match))
+    if (cure->in_source.count &&
+        !FIND(text, cure->in_source, after_marker(file_text(match->file, LARGEST_SOURCE), *text)))
         return;
     switch (cure->edit) {
     case ADVICE:

@@ -1,4 +1,4 @@
-#include "shim/cure/match.h"
+#include "shim/cure/cures.h"
 
 #include <fnmatch.h>
 
@@ -9,19 +9,16 @@ enum { LONGEST_GIST = 256 * KIB };
 
 static bool is_found(Patterns patterns, const char *text)
 {
-    EACH (pattern, patterns)
-        if (strstr(text, pattern->literal) && fnmatch(pattern->glob, text, 0) == 0)
-            return true;
-    return false;
+    return FIND(pattern, patterns,
+                strstr(text, pattern->literal) && fnmatch(pattern->glob, text, 0) == 0);
 }
 
 static const char *header_for(const Cure *cure, const char *name, bool has_namespace)
 {
-    EACH (declaration, cure->declarations)
-        if ((has_namespace || !declaration->needs_namespace) &&
-            matches_any(name, declaration->globs))
-            return declaration->header;
-    return NULL;
+    return FIRST(row, cure->declarations,
+                 (has_namespace || !row->needs_namespace) && matches_any(name, row->globs)
+                     ? row->header
+                     : NULL);
 }
 
 const char *declaring_header(const Cure *cure, const char *name)

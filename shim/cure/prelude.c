@@ -1,6 +1,4 @@
-#include "shim/cure/prelude.h"
-
-#include "shim/cure/sources.h"
+#include "shim/cure/cures.h"
 
 /* Defined once the headers are in. From there on the copied lines do nothing. */
 #define DONE "NVCC_SHIM_FORCED"

@@ -1,4 +1,4 @@
-#include "shim/cure/sources.h"
+#include "shim/cure/cures.h"
 
 /* nvcc's -x holds for every input, and c++'s for those after it. `language` starts as NULL. */
 static bool is_source(const Command *command, const Argument *argument, const char **language)

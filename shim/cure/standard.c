@@ -1,12 +1,11 @@
-#include "shim/cure/standard.h"
+#include "shim/cure/cures.h"
 
 /* Of nvcc 12 and gcc 11 on. */
 enum { DEFAULT_STANDARD = 17, OLDEST_STANDARD = 11 };
 
 int pytorch_standard(const Command *command)
 {
-    Strings folders = command_include_folders(command);
-    EACH (folder, folders) {
+    EACH (folder, command_include_folders(command)) {
         const char *text = file_head(path_join(*folder, "ATen/ATen.h"), KIB).text;
         const char *demand = after_marker(text, "#error C++");
         if (text)

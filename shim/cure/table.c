@@ -1,4 +1,4 @@
-#include "shim/cure/table.h"
+#include "shim/cure/cures.h"
 
 #include <ini.h>
 
@@ -30,7 +30,7 @@ static Pattern pattern_of(const char *text)
     const char *glob = slice(text + starts, strlen(text) - starts - ends);
     const char *literal = *glob == '[' && strchr(glob, ']') ? after_marker(glob, "]") : glob;
     return (Pattern){CONCAT(starts ? "" : "*", glob, ends ? "" : "*"),
-                     slice(literal, strcspn(literal, "*?[\\"))};
+                     before_any(literal, "*?[\\")};
 }
 
 static void continue_text(const char **text, const char *line)

@@ -1,11 +1,10 @@
-/* What doctor learns about a machine, and the checks that it makes. */
+/* The checks of a machine, and of a log. */
 #pragma once
 
-#include "shim/context/context.h"
-#include "shim/host/compiler.h"
-#include "shim/rewrite/targets.h"
-#include "shim/system/gpu.h"
+#include "shim/context/contexts.h"
+#include "shim/rewrite/rewrite.h"
 
+/* What doctor learns about a machine, and the checks that it makes. */
 typedef struct {
     const Problem *problem;
     bool is_error; /* a build under `run` cannot succeed, or its result cannot run here */
@@ -88,3 +87,9 @@ void check_hook(Exam *exam, const char *scratch);
 /* Asks the shim what it would make of a compile. */
 void check_rewrite(Exam *exam);
 void check_test_build(Exam *exam, const char *scratch);
+
+/* log.c. Finds the failures in a build's log, which streams by in small memory. */
+typedef VECTOR(const Problem *) Problems;
+
+/* In the log's order, from its first real error on. A failure to read shows in ferror(log). */
+Problems examine_log(FILE *log);

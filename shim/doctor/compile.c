@@ -1,8 +1,5 @@
 /* The test build: PyTorch's own steps on two small files, through the shim, and then the kernel. */
 #include "shim/call/call.h"
-#include "shim/call/prepare.h"
-#include "shim/context/host.h"
-#include "shim/cure/match.h"
 #include "shim/doctor/checks.h"
 
 #define TORCH_HEADER "c10/util/Exception.h"

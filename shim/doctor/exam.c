@@ -1,8 +1,5 @@
 /* The order of the checks: what `run` does, and then what a build does under it. */
-#include "shim/context/environment.h"
 #include "shim/doctor/checks.h"
-#include "shim/pytorch/arch_list.h"
-#include "shim/pytorch/python.h"
 
 /* The Python that imports the context's PyTorch, which need not be this shell's. */
 static const char *python_of(const Exam *exam)

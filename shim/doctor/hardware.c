@@ -1,6 +1,5 @@
 /* Checks that what is built can run on this machine's GPUs and driver. */
 #include "shim/doctor/checks.h"
-#include "shim/pytorch/arch_list.h"
 
 Archs asked_targets(const Exam *exam)
 {

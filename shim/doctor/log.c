@@ -1,8 +1,6 @@
-#include "shim/doctor/log.h"
+#include "shim/doctor/checks.h"
 
-#include "config/encoding.h"
-#include "shim/cure/match.h"
-#include "shim/system/gpu.h"
+#include "shim/cure/cures.h"
 
 #include <bsd/string.h>
 

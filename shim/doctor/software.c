@@ -1,10 +1,5 @@
 /* Checks of PyTorch, the toolkit and the host compilers. */
-#include "shim/context/compilers.h"
-#include "shim/context/host.h"
-#include "shim/context/objections.h"
-#include "shim/cuda_root/view.h"
 #include "shim/doctor/checks.h"
-#include "shim/pytorch/python.h"
 
 static void report_second_torch(Exam *exam, const Torch *used, const Torch *other, const char *fix)
 {

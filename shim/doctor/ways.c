@@ -1,12 +1,5 @@
 /* Whether a build works without `run`: by the hook, or by PATH alone. */
-#include "shim/context/environment.h"
-#include "shim/cuda_root/door.h"
-#include "shim/cuda_root/view.h"
 #include "shim/doctor/checks.h"
-#include "shim/host/policy.h"
-#include "shim/pytorch/arch_list.h"
-#include "shim/pytorch/python.h"
-#include "shim/toolkit/layout.h"
 
 enum { HOOK_SECONDS = 60 };
 

@@ -1,4 +1,4 @@
-#include "shim/fetch/archive.h"
+#include "shim/fetch/fetching.h"
 
 static Problem *refused(const char *member, const char *why)
 {

@@ -2,11 +2,7 @@
  * conda-forge as a source, through micromamba, mamba or conda, or else through py-rattler from
  * PyPI. The client checks the checksums, and honours the user's mirrors and proxies.
  */
-#include "shim/fetch/installer.h"
-#include "shim/fetch/json.h"
-#include "shim/fetch/platform.h"
-#include "shim/fetch/progress.h"
-#include "shim/fetch/store.h"
+#include "shim/fetch/fetching.h"
 
 EMBED(conda_client_source, "python/conda_client.py");
 

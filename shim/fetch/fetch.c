@@ -1,9 +1,6 @@
-#include "shim/fetch/fetch.h"
+#include "shim/fetch/fetching.h"
 
-#include "shim/fetch/progress.h"
-#include "shim/fetch/store.h"
-#include "shim/host/policy.h"
-#include "shim/toolkit/discover.h"
+#include "shim/host/host.h"
 
 /* The parts that an entry was fetched with, so that one that no source has is not asked again. */
 #define PARTS_FILE "nvcc-shim-parts"

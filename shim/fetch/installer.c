@@ -1,8 +1,6 @@
-#include "shim/fetch/installer.h"
+#include "shim/fetch/fetching.h"
 
-#include "shim/fetch/progress.h"
-#include "shim/fetch/store.h"
-#include "shim/pytorch/torch.h"
+#include "shim/pytorch/pytorch.h"
 
 /* An isolated build hides pip by the first two. The rest are meant for the user's environment. */
 #define CLEAN_ENVIRONMENT                                                                          \

@@ -1,6 +1,4 @@
-#include "shim/fetch/manifest.h"
-
-#include "shim/fetch/json.h"
+#include "shim/fetch/fetching.h"
 
 #include <bsd/stdlib.h>
 

@@ -1,8 +1,5 @@
 /* NVIDIA's redistributable archives as a source, through curl, which honours the proxies. */
-#include "shim/fetch/archive.h"
-#include "shim/fetch/manifest.h"
-#include "shim/fetch/progress.h"
-#include "shim/fetch/store.h"
+#include "shim/fetch/fetching.h"
 
 #include <sha2.h>
 #include <sys/wait.h>

@@ -1,4 +1,4 @@
-#include "shim/fetch/parts.h"
+#include "shim/fetch/fetching.h"
 
 /* Of a manifest's components only the first must exist; the others are other releases' names. */
 // clang-format off

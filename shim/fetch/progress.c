@@ -1,7 +1,5 @@
-#include "shim/fetch/progress.h"
 
-#include "shim/fetch/offer.h"
-#include "shim/fetch/store.h"
+#include "shim/fetch/fetching.h"
 
 #include <ftw.h>
 

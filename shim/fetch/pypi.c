@@ -1,6 +1,5 @@
 /* PyPI as a source: NVIDIA's cuda-toolkit package pins the wheels of each release. */
-#include "shim/fetch/installer.h"
-#include "shim/fetch/store.h"
+#include "shim/fetch/fetching.h"
 
 #define PACKAGE "cuda-toolkit"
 #define RECORD_PREFIX "cuda_toolkit-"

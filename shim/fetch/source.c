@@ -1,6 +1,4 @@
-#include "shim/fetch/source.h"
-
-#include "shim/fetch/platform.h"
+#include "shim/fetch/fetching.h"
 
 typedef struct {
     const char *name, *title;

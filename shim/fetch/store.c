@@ -1,8 +1,7 @@
-#include "shim/fetch/store.h"
+#include "shim/fetch/fetching.h"
 
-#include "shim/cuda_root/view.h"
-#include "shim/host/policy.h"
-#include "shim/toolkit/discover.h"
+#include "shim/cuda_root/cuda_root.h"
+#include "shim/host/host.h"
 
 #define STORE "store"
 #define REPLACED "replaced"

@@ -1,4 +1,4 @@
-#include "shim/host/compiler.h"
+#include "shim/host/host.h"
 
 #define NO_CXX "none"
 #define LIBRARY "NVCC_SHIM_LIBRARY"

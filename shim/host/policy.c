@@ -1,6 +1,4 @@
-#include "shim/host/policy.h"
-
-#include "shim/host/trial.h"
+#include "shim/host/host.h"
 
 enum { OLDEST_GCC = 5, OLDEST_FOR_PYTORCH = 9 };
 

@@ -1,4 +1,4 @@
-#include "shim/host/trial.h"
+#include "shim/host/host.h"
 
 #define SOURCE "nvcc-shim-trial.cu"
 

@@ -1,6 +1,4 @@
-#include "shim/pytorch/arch_list.h"
-
-#include "config/encoding.h"
+#include "shim/pytorch/pytorch.h"
 
 /* Much extension code does not compile for anything older than Volta. */
 enum { OLDEST_SUPPLIED = 70 };

@@ -1,7 +1,6 @@
-#include "shim/pytorch/installer.h"
+#include "shim/pytorch/pytorch.h"
 
-#include "shim/build/build.h"
-#include "shim/pytorch/python.h"
+#include "shim/build/builds.h"
 
 /* Where a command stands: here, or in a process above. */
 typedef struct {

@@ -1,6 +1,6 @@
-#include "shim/pytorch/python.h"
+#include "shim/pytorch/pytorch.h"
 
-#include "shim/build/build.h"
+#include "shim/build/builds.h"
 
 const char *python_at(const char *path)
 {

@@ -1,6 +1,4 @@
-#include "shim/pytorch/torch.h"
-
-#include "shim/pytorch/python.h"
+#include "shim/pytorch/pytorch.h"
 
 /* The string that a line such as `cuda: Optional[str] = '12.6'` assigns; NULL for None. */
 static const char *assigned(const char *line, const char *name)

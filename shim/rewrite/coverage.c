@@ -1,6 +1,4 @@
-#include "shim/rewrite/coverage.h"
-
-#include "shim/rewrite/substitute.h"
+#include "shim/rewrite/rewrite.h"
 
 Problem *naming_a_setting(Problem *problem, KeyId key, const char *value)
 {

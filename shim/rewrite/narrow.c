@@ -1,6 +1,4 @@
-#include "shim/rewrite/narrow.h"
-
-#include "shim/rewrite/substitute.h"
+#include "shim/rewrite/rewrite.h"
 
 static bool takes_one_target(const Command *command)
 {

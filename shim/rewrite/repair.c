@@ -1,7 +1,5 @@
 /* Makes a command's targets acceptable to the toolkit. */
-#include "shim/rewrite/coverage.h"
-#include "shim/rewrite/narrow.h"
-#include "shim/rewrite/substitute.h"
+#include "shim/rewrite/rewrite.h"
 
 static Arch lacking_arch(Code code, const Toolkit *toolkit)
 {

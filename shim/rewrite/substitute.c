@@ -1,4 +1,4 @@
-#include "shim/rewrite/substitute.h"
+#include "shim/rewrite/rewrite.h"
 
 static bool can_stand_in(Arch arch)
 {

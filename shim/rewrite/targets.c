@@ -1,4 +1,4 @@
-#include "shim/rewrite/targets.h"
+#include "shim/rewrite/rewrite.h"
 
 const char *const code_prefixes[] = {
     [CODE_MACHINE] = "sm_", [CODE_PTX] = "compute_", [CODE_LTO] = "lto_"};

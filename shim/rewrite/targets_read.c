@@ -1,5 +1,5 @@
 /* From -gencode, -arch and -code to the model. */
-#include "shim/rewrite/targets.h"
+#include "shim/rewrite/rewrite.h"
 
 static bool read_name(const char *name, Code *code)
 {
@@ -105,9 +105,8 @@ bool targets_read(const Command *command, Archs all, Groups *groups)
     const Argument *last_arch = command_last(command, OPTION_ARCH);
     bool has_codes = command_last(command, OPTION_CODE);
     Strings code_names = {0};
-    EACH_ARGUMENT (argument, command)
-        if (argument->flag.option->kind == OPTION_CODE)
-            strings_extend(&code_names, split(argument->flag.value, ","));
+    EACH (list, command_values(command, OPTION_CODE))
+        strings_extend(&code_names, split(*list, ","));
 
     EACH_ARGUMENT (argument, command) {
         OptionKind kind = argument->flag.option->kind;

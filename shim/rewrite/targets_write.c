@@ -1,5 +1,5 @@
 /* From the model back to flags, in the build's own spelling where that can say it. */
-#include "shim/rewrite/targets.h"
+#include "shim/rewrite/rewrite.h"
 
 static const char *virtual_name(Code code)
 {

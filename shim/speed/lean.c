@@ -1,6 +1,4 @@
-#include "shim/speed/lean.h"
-
-#include "shim/speed/scan.h"
+#include "shim/speed/speed.h"
 
 enum { LARGEST_SOURCE = 16 * MIB };
 
@@ -71,10 +69,7 @@ typedef struct {
 
 static const char *first_name_like(const Survey *survey, const char *patterns)
 {
-    EACH (name, survey->names.items)
-        if (matches_any(*name, patterns))
-            return *name;
-    return NULL;
+    return FIRST(name, survey->names.items, matches_any(*name, patterns) ? *name : NULL);
 }
 
 /* ops/add.h also declares add_ and add_out, and ops/and.h declares __and__ and __iand__. */
@@ -88,12 +83,6 @@ static void add_operators(Set *operators, const char *name)
     for (const char *end = strchr(name, '_'); end; end = strchr(end + 1, '_'))
         set_add(operators, slice(name, (size_t)(end - name)));
     set_add(operators, name);
-}
-
-static const char *in_real_directory(const char *path)
-{
-    const char *directory = path_real(path_parent(path));
-    return directory ? path_join(directory, path_name(path)) : path;
 }
 
 /* As the compiler finds it: after a link to a directory, .. leads to the parent of its target. */
@@ -113,12 +102,11 @@ static const char *find_header(const Survey *survey, const char *name, const cha
         return resolved(beside, name);
     EACH (folder, survey->folders) {
         const char *path = resolved(*folder, name);
-        if (!path_exists(path))
-            continue;
-        EACH (unread, survey->unread)
-            if (path_within(path, *unread) && !path_within(path, survey->pytorch))
-                return NULL;
-        return path;
+        if (path_exists(path))
+            return !path_within(path, survey->pytorch) &&
+                           FIND(unread, survey->unread, path_within(path, *unread))
+                       ? NULL
+                       : path;
     }
     return NULL;
 }
@@ -214,8 +202,7 @@ static void read_kept(Survey *survey, const char *path)
     const Cut *cut = cut_for(survey, path);
     const char *text = text_of(survey, path);
     bool is_native = after_prefix(name_in_pytorch(survey, path), "ATen/native/");
-    Strings instead = split(cut ? cut->instead : NULL, " ");
-    EACH (name, instead)
+    EACH (name, split(cut ? cut->instead : NULL, " "))
         add_file(survey, find_header(survey, *name, NULL));
     for (Finding found = {0}; scan_next(&text, &found);) {
         const char *part = part_in(cut, &found);

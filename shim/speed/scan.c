@@ -1,4 +1,4 @@
-#include "shim/speed/scan.h"
+#include "shim/speed/speed.h"
 
 #define BLANKS " \t\r\n\\"
 

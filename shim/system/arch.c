@@ -1,4 +1,4 @@
-#include "shim/system/arch.h"
+#include "shim/system/system.h"
 
 #define EMBEDDED .embedded = true
 

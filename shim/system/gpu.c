@@ -1,4 +1,4 @@
-#include "shim/system/gpu.h"
+#include "shim/system/system.h"
 
 #include <sys/wait.h>
 

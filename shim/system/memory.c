@@ -1,4 +1,4 @@
-#include "shim/system/memory.h"
+#include "shim/system/system.h"
 
 #define LIBBSD_OPENBSD_VIS
 #include <bsd/vis.h>

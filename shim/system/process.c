@@ -1,4 +1,4 @@
-#include "shim/system/process.h"
+#include "shim/system/system.h"
 
 #include <sys/utsname.h>
 

@@ -1,4 +1,4 @@
-#include "shim/toolkit/answers.h"
+#include "shim/toolkit/toolkits.h"
 
 Version answer_version(const char *output)
 {

@@ -1,6 +1,4 @@
-#include "shim/toolkit/discover.h"
-
-#include "shim/toolkit/layout.h"
+#include "shim/toolkit/toolkits.h"
 
 enum { DEEPEST_WRAPPER = 4 };
 

@@ -1,4 +1,4 @@
-#include "shim/toolkit/layout.h"
+#include "shim/toolkit/toolkits.h"
 
 #if defined(__aarch64__)
 #define MULTIARCH "aarch64-linux-gnu"

@@ -1,7 +1,4 @@
-#include "shim/toolkit/toolkit.h"
-
-#include "shim/toolkit/answers.h"
-#include "shim/toolkit/layout.h"
+#include "shim/toolkit/toolkits.h"
 
 #define LIMITS_HEADER "crt/host_config.h"
 #define MATH_HEADER "crt/math_functions.h"

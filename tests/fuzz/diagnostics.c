@@ -1,5 +1,5 @@
 /* A failed compile's output, and the edits that it leads to. */
-#include "shim/cure/edit.h"
+#include "shim/cure/cures.h"
 #include "tests/fuzz/fuzz.h"
 
 void fuzz(const char *text, size_t size)

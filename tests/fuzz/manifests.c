@@ -1,5 +1,5 @@
 /* NVIDIA's manifests and their index. */
-#include "shim/fetch/manifest.h"
+#include "shim/fetch/fetching.h"
 #include "tests/fuzz/fuzz.h"
 
 void fuzz(const char *text, size_t size)

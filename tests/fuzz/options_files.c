@@ -1,5 +1,5 @@
 /* Options files and the two variables. Moving them onto the command line must keep every flag. */
-#include "shim/arguments/command.h"
+#include "shim/arguments/arguments.h"
 #include "tests/fuzz/fuzz.h"
 
 static Strings parts;

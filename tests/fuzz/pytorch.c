@@ -1,5 +1,5 @@
 /* torch/version.py and TORCH_CUDA_ARCH_LIST. */
-#include "shim/pytorch/arch_list.h"
+#include "shim/pytorch/pytorch.h"
 #include "tests/fuzz/fuzz.h"
 
 /* As in Python, the last assignment holds, and neither a comment nor a longer name is one. */

@@ -1,6 +1,5 @@
 /* A .nvccrc, and the check of the flags that it adds. */
-#include "config/harmless.h"
-#include "config/reader.h"
+#include "config/config.h"
 #include "tests/fuzz/fuzz.h"
 
 void fuzz(const char *text, size_t size)

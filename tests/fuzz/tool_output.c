@@ -2,9 +2,9 @@
  * What nvcc, its headers, a host compiler and nvidia-smi say. Known answers are put beside the
  * input, which stands for whatever else a tool prints, and must be read back.
  */
-#include "shim/host/compiler.h"
-#include "shim/system/gpu.h"
-#include "shim/toolkit/answers.h"
+#include "shim/host/host.h"
+#include "shim/system/system.h"
+#include "shim/toolkit/toolkits.h"
 #include "tests/fuzz/fuzz.h"
 
 static void check_toolkit(const char *noise, Version known)

@@ -1,21 +1,19 @@
 /* Tests of the small parsers and helpers. `unit --list` names them, and `unit NAME` runs one.
  * `unit --resources ROOT` prints the memory and the jobs that the files under ROOT allow.
  * `unit --masked TEXT` and `unit --masked-words WORD...` print them without their secrets. */
-#include "config/encoding.h"
-#include "config/reader.h"
-#include "shim/arguments/words.h"
+#include "config/config.h"
+#include "shim/arguments/arguments.h"
 #include "shim/base/file.h"
 #include "shim/base/path.h"
 #include "shim/base/quote.h"
 #include "shim/base/secret.h"
 #include "shim/base/set.h"
 #include "shim/base/state.h"
-#include "shim/fetch/platform.h"
-#include "shim/pytorch/torch.h"
+#include "shim/fetch/fetching.h"
+#include "shim/pytorch/pytorch.h"
 #include "shim/rewrite/rewrite.h"
-#include "shim/system/gpu.h"
-#include "shim/system/memory.h"
-#include "shim/toolkit/answers.h"
+#include "shim/system/system.h"
+#include "shim/toolkit/toolkits.h"
 
 #include <signal.h>
 #include <stdio.h>
