@@ -148,6 +148,13 @@ bool record_has(const Record *record, Listed kind, const char *path)
     return entry && same(unchanged_file(entry, kind), path);
 }
 
+Time record_listed_at(const Record *record, Listed kind, const char *path)
+{
+    const char *entry = entry_of(record, kind, path);
+    struct stat status;
+    return entry && lstat(entry, &status) == 0 ? time_of(status.st_mtim) : 0;
+}
+
 Strings record_stamps(const Record *record, Listed kind)
 {
     Strings stamps = {0};

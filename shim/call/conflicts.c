@@ -130,8 +130,10 @@ static Problem *settle_for_runner(const Call *call, Records outdated, bool is_ow
     /* Something else, such as `pin`, may have marked them after it looked. */
     const Process *runner = build_of_call()->runner;
     runner = runner && running_fact(process_id(runner), FACT_MARKED) ? NULL : runner;
-    EXTEND(files, FILTER(file, records_files(outdated, LISTED_OUTDATED),
-                         runner && file_arrival(*file) > process_start_time(runner) + TICK));
+    EACH (record, runner ? outdated : (Records){0})
+        EXTEND(files, FILTER(file, record_files(*record, LISTED_OUTDATED),
+                             record_listed_at(*record, LISTED_OUTDATED, *file) >
+                                 process_start_time(runner) + TICK));
     files = other_files(call, files);
     if (!files.count)
         return NULL;

@@ -11,8 +11,7 @@ Problem *archive_unpack(const char *archive, const char *folder);
 /* After the last archive, since links from several can combine. */
 Problem *archive_check_links(const char *folder);
 
-/* parts.c. The parts of a toolkit, what each source calls them, and which of them a purpose needs.
- */
+/* parts.c. The parts of a toolkit, what each source calls them, and which a purpose needs. */
 typedef enum { SOURCE_CONDA, SOURCE_PYPI, SOURCE_NVIDIA, SOURCE_COUNT } SourceId;
 
 typedef enum {

@@ -307,6 +307,16 @@ def test_a_pin_that_comes_after_make_has_looked_stops_that_build(machine):
     assert "12060" in made(machine)
 
 
+def test_an_object_that_was_marked_before_make_started_stops_nothing_when_it_stirs(machine):
+    """A compile beside this one may rewrite it at any moment; chmod moves the same clock."""
+    build(machine, project(machine))
+    makefile = machine.work / "Makefile"
+    aged(makefile, makefile.read_text().replace("a.cu\n\t", "a.cu\n\tsleep 0.05; chmod 600 b.o; "))
+    machine.shim("pin", "12.6")
+    build(machine, "make")
+    assert "12060" in made(machine)
+
+
 def test_a_pin_reaches_the_builds_below_it_that_have_no_settings_of_their_own(machine):
     for name in ("build", "other"):
         write(machine.work / name / "Makefile", "a.o: ../a.cu\n\tnvcc -c $< -o $@\n")
