@@ -61,7 +61,7 @@ $(BUILD)/%.o: %.c VERSION | $(LIBRARIES)/ready
 # `nvcc-shim enable` writes the very files that the wheel holds.
 $(BUILD)/shim/cli/enable.o: python/nvcc_shim.pth python/nvcc_shim.start $(wildcard python/nvcc_shim/*.py)
 $(BUILD)/shim/cure/table.o: $(BUILD)/cures.ini
-$(BUILD)/shim/cure/table.o: OWN_FLAGS += -Wa,-I$(BUILD)
+$(BUILD)/shim/cure/table.o: OWN_FLAGS += -DCURES_FILE='"$(BUILD)/cures.ini"'
 $(BUILD)/shim/doctor/compile.o: $(wildcard shim/doctor/sample/*)
 $(BUILD)/shim/fetch/conda.o: python/conda_client.py
 

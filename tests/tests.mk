@@ -98,6 +98,6 @@ lint: tools $(LIBRARIES)/ready
 	$(TOOLS)/ruff format --check
 	$(TOOLS)/mypy
 
-TIDY_FLAGS = -fno-caret-diagnostics -std=c11 -D_GNU_SOURCE -I. -isystem $(LIBRARIES)/include -DSHIM_VERSION="0" -DIDLE_RELEASE="0" $(WARNINGS)
+TIDY_FLAGS = -fno-caret-diagnostics -std=c11 -D_GNU_SOURCE -I. -isystem $(LIBRARIES)/include -DSHIM_VERSION="0" -DIDLE_RELEASE="0" -DCURES_FILE="0" $(WARNINGS)
 
 .PHONY: fuzz-programs tools store sanitized fuzzers test test-fast test-matrix test-others test-arm test-real test-packages test-oracles test-gpu fuzz schedules bench docs lint

@@ -3,7 +3,7 @@
 #include <ini.h>
 
 /* The Makefile joins every cure.ini, and starts each with its `name`. */
-EMBED(cures_ini, "cures.ini");
+EMBED(cures_ini, CURES_FILE);
 
 /* Each is in the order of its enum. */
 #define LACK_KEYS "- missing_name missing_header missing_option missing_library"
