@@ -26,6 +26,11 @@ const char *path_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
+const char *stem_of(const char *path)
+{
+    return before_any(path_name(path), ".");
+}
+
 const char *path_prefix(const char *program)
 {
     return path_parent(path_parent(program));

@@ -6,6 +6,8 @@
 const char *path_join(const char *folder, const char *name);
 const char *path_parent(const char *path);
 const char *path_name(const char *path);
+/* The name up to its first dot, which an object usually shares with its source. */
+const char *stem_of(const char *path);
 /* The directory above the one that holds `program`: /opt/cuda for /opt/cuda/bin/nvcc. */
 const char *path_prefix(const char *program);
 /* `path` seen from `folder`, with `.`, `..` and doubled slashes removed; links are not followed. */

@@ -141,6 +141,7 @@ typedef enum {
     FACT_STREAM = 's',  /* the identity of run's stderr */
     FACT_HOST = 'h',    /* the host compilers that `run` decided on */
     FACT_PROGRAM = 't', /* a real nvcc or host compiler that it uses */
+    FACT_TORCH = 'T',   /* the PyTorch that its Python would import */
     FACT_CCACHE = 'a',  /* that this process was, before it became the shim */
     FACT_DOOR = 'd',    /* a front door that must not move */
     FACT_MARKED = 'm',  /* a shell that has had outputs marked, and may yet become the make */
@@ -174,15 +175,9 @@ void unseen_collect(Records records, Time until);
 /* The unseen objects that may depend on the decision, going by their source or their symbols. */
 Strings unseen_suspects(const Record *record);
 
-/* The name up to its first dot, which an object usually shares with its source. */
-const char *stem_of(const char *path);
 /* Of the C++ and CUDA sources under a directory. */
 Set source_stems(const char *root);
 /* The regular files under a directory. */
 Strings files_under(const char *directory);
-/* Of its last change; 0 for a file that is gone. */
-Time file_time(const char *path);
-/* When it was last written, unpacked or back-dated, whatever its date says. */
-Time file_arrival(const char *path);
 /* Whether setuptools, started in `root`, links its modules to such a path. */
 bool is_module_path(const char *root, const char *path);

@@ -29,18 +29,18 @@ static const char *place_of(const Record *record, const char *name)
 
 static Record *read_header(const char *path)
 {
-    File file;
-    Strings fields =
-        path && file_read(path, MIB, &file) ? cache_decode(file.text, file.size) : (Strings){0};
+    File file = path ? file_head(path, MIB) : (File){0};
+    Strings fields = cache_decode(file.text, file.size);
     return fields.count == sizeof(Record) / sizeof(char *) ? (Record *)fields.at : NULL;
 }
 
 Records records_load(void)
 {
     Records records = {0};
-    EACH (header,
-          state_path(RECORDS) ? path_expand(state_path(RECORDS), "*.record/" HEADER) : (Strings){0})
-        PUSH(records, read_header(*header));
+    const char *top = state_path(RECORDS);
+    EACH (name, top ? folder_names(top) : (Strings){0})
+        if (ends_with(*name, ".record"))
+            PUSH(records, read_header(CONCAT(top, "/", *name, "/" HEADER)));
     return FILTER(record, records, *record);
 }
 

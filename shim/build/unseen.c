@@ -30,23 +30,6 @@ Strings files_under(const char *directory)
     return walk(directory, 0);
 }
 
-Time file_time(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 ? time_of(status.st_mtim) : 0;
-}
-
-Time file_arrival(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 ? time_of(status.st_ctim) : 0;
-}
-
-const char *stem_of(const char *path)
-{
-    return before_any(path_name(path), ".");
-}
-
 Set source_stems(const char *root)
 {
     Set stems = {0};

@@ -19,6 +19,20 @@ static bool names_door(const Context *context)
     return FIND(folder, context->folders, folder->is_door);
 }
 
+/* The search is slow, so a build makes it once for each environment that it activates. */
+static const char *active_torch_id(void)
+{
+    const char *id = build_of_call()->id, *key = "";
+    EACH (name, STRINGS("PATH", "PYTHONPATH", "VIRTUAL_ENV", "CONDA_PREFIX"))
+        key = digest(STRINGS(key, variable(*name)));
+    const char *folder = FIRST(fact, running_facts(id, FACT_TORCH), after_prefix(*fact, key));
+    if (!folder) {
+        const Torch *torch = torch_of_build(NULL);
+        running_add(id, FACT_TORCH, STRINGS(CONCAT(key, folder = torch ? torch->folder : "")));
+    }
+    return *folder ? torch_id(folder) : "";
+}
+
 static Record new_record(const Context *context, const char *directory, Decision decision)
 {
     const Build *build = build_of_call();
@@ -29,8 +43,7 @@ static Record new_record(const Context *context, const char *directory, Decision
     record.door = context->door ? context->door : "";
     record.names_door = names_door(context) ? YES : "";
     record.is_tree = build->is_loose ? "" : YES;
-    const Torch *active = *decision.torch ? torch_of_build(NULL) : NULL;
-    record.active_torch = active ? torch_id(active->folder) : "";
+    record.active_torch = *decision.torch ? active_torch_id() : "";
     record.owner = build->id ? build->id : "";
     record.line = build->line;
     Time start = build->owner ? process_start_time(build->owner) : time_now();

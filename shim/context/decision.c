@@ -33,10 +33,12 @@ static const char *variables_digest(void)
 /* A Makefile may export a CXX of its own, which `run` cannot know of before it starts. */
 static const char *host_compilers(void)
 {
-    const char *of_run = running_fact(build_of_call()->run, FACT_HOST);
-    return of_run ? of_run
-                  : CONCAT(compilers_release("CXX", "c++"), ", ",
-                           compilers_release("NVCC_CCBIN", "gcc"));
+    static const char *found;
+    found = found ? found : running_fact(build_of_call()->run, FACT_HOST);
+    if (!found)
+        found =
+            CONCAT(compilers_release("CXX", "c++"), ", ", compilers_release("NVCC_CCBIN", "gcc"));
+    return found;
 }
 
 const char *torch_id(const char *directory)

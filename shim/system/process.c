@@ -99,6 +99,18 @@ Time time_of(struct timespec time)
     return time.tv_sec * SECOND + time.tv_nsec;
 }
 
+Time file_time(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? time_of(status.st_mtim) : 0;
+}
+
+Time file_arrival(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? time_of(status.st_ctim) : 0;
+}
+
 Time time_now(void)
 {
     return read_clock(CLOCK_REALTIME);

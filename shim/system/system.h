@@ -136,5 +136,9 @@ typedef long long Time;
 
 Time time_of(struct timespec time);
 Time time_now(void);
+/* Of its last change; 0 for a file that is gone. */
+Time file_time(const char *path);
+/* When it was last written, unpacked or back-dated, whatever its date says. */
+Time file_arrival(const char *path);
 /* Up to a TICK before it started, which is all that the kernel tells. */
 Time process_start_time(const Process *process);
