@@ -21,7 +21,7 @@ CLI_LIBS = $(CORE_LIBS) -ljansson -lmd
 STATIC ?= $(shell echo 'int main(void){return 0;}' | \
 	$(CC) -x c - -static $(LDFLAGS) $(CLI_LIBS) -o /dev/null 2>/dev/null && echo -static)
 
-CLI_SOURCES := $(wildcard shim/cli/*.c shim/doctor/*.c shim/fetch/*.c)
+CLI_SOURCES := $(wildcard shim/check/*.c shim/cli/*.c shim/doctor/*.c shim/fetch/*.c)
 CORE_SOURCES := $(filter-out $(CLI_SOURCES),$(wildcard config/*.c shim/*/*.c))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 CORE := $(call objects,$(CORE_SOURCES))

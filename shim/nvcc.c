@@ -19,6 +19,7 @@
  *   shim/speed/      what only makes a compile faster: lean headers
  *   shim/call/       one call: joining its build, rewriting, running, retrying, announcing
  *   shim/fetch/      downloads
+ *   shim/check/      installed extensions: what they were built for, and whether they load
  *   shim/doctor/     the checks of a machine, and of a log
  *   shim/cli/        nvcc-shim, the command for people
  *

@@ -1,6 +1,7 @@
 /* nvcc-shim, the command for people. */
 #pragma once
 
+#include "shim/check/check.h"
 #include "shim/context/contexts.h"
 
 #include <jansson.h>
@@ -105,10 +106,19 @@ int command_trust(const Invocation *invocation);
 int command_fetch(const Invocation *invocation);
 int command_remove_fetched(const Invocation *invocation);
 int command_doctor(const Invocation *invocation);
+int command_check(const Invocation *invocation);
+int command_rebuild(const Invocation *invocation);
 int command_explain(const Invocation *invocation);
 int command_log(const Invocation *invocation);
 int command_help(const Invocation *invocation);
 int command_completion(const Invocation *invocation);
+
+/* check.c. What `check` shares with `rebuild` and `doctor`. */
+/* The environment that --python names, or the active one. */
+Site site_for(const Invocation *invocation);
+/* The package that the user means by `typed`. */
+Problem *site_package(const Site *site, const char *typed, const Package **package);
+json_t *json_extensions(Extensions extensions);
 
 /* output.c. What the commands print: colour for a terminal, and JSON for scripts. */
 typedef enum { RED = 31, GREEN, YELLOW } Colour;

@@ -57,6 +57,9 @@ static void print_facts(const Exam *exam)
                                     join(exam->tried, ", ")));
     EACH (text, exam->notes)
         print_fact("  note", *text);
+    if (exam->extensions.count)
+        print_fact("Extensions", format("%zu installed, %zu of them broken", exam->extensions.count,
+                                        problems_of(exam->extensions).count));
     for (Way way = 0; way < WAY_COUNT; way++)
         print_fact(ways[way].label, exam->obstacles[way] ? CONCAT("no: ", exam->obstacles[way])
                                     : way == WAY_PATH && exam->only_for_setup
@@ -121,14 +124,14 @@ static json_t *json_exam(const Exam *exam)
                             json_text(gpu->arch.number ? arch_dotted(gpu->arch) : NULL)));
     const Compiler *compiler = exam->compiler;
     return json_pack(
-        "{sb so so so so so so so so ss ss so so so}", "ok", !exam_has_error(exam), "torch",
+        "{sb so so so so so so so so ss ss so so so so}", "ok", !exam_has_error(exam), "torch",
         json_torch(exam->context.torch), "driver", json_text(exam->machine.driver), "driver_cuda",
         json_version(exam->machine.newest_cuda), "gpus", gpus, "toolkit",
         json_toolkit(exam->toolkit), "reason", json_text(exam->context.selection.reason),
         "host_compiler", json_text(compiler ? compiler->program : NULL), "reach",
         json_text(exam->route), "test_compile", results[exam->build], "test_kernel",
         results[exam->kernel], "ways", json_ways(exam), "notes", json_texts(exam->notes),
-        "findings", json_findings(exam));
+        "extensions", json_extensions(exam->extensions), "findings", json_findings(exam));
 }
 
 int command_doctor(const Invocation *invocation)

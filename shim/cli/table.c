@@ -54,6 +54,21 @@ const CliCommand cli_commands[] = {
      "when no known failure is in it.",
      "nvcc-shim doctor\n"
      "pip install -v . 2>&1 | nvcc-shim doctor -"},
+    {"check", command_check, "check that the installed extensions load, and serve the GPUs",
+     "[PACKAGE... | WHEEL]", 0, INT_MAX, "json python",
+     "Reads their files and imports nothing. With no GPU here, it checks for those of the `gpus`\n"
+     "setting. The exit status is 1 when an extension does not work.",
+     "nvcc-shim check\n"
+     "nvcc-shim check flash-attn\n"
+     "nvcc-shim check dist/*.whl"},
+    {"rebuild", command_rebuild, "build again the extensions that check finds broken",
+     "[PACKAGE...]", 0, INT_MAX, "yes python",
+     "Builds the same version from the same source, with the installer that installed it. It "
+     "shows\n"
+     "its plan and asks first. A failure leaves the old install whole. A package that is named is\n"
+     "rebuilt even if it works.",
+     "nvcc-shim rebuild\n"
+     "nvcc-shim rebuild --yes flash-attn"},
     {"explain", command_explain, "show what nvcc would do with these arguments", "-- ARGUMENT...",
      1, ANY_NUMBER, "json cuda python", "Prints each change with its reason, and compiles nothing.",
      "nvcc-shim explain -- -arch=sm_35 -c kernel.cu"},

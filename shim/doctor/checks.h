@@ -1,8 +1,8 @@
 /* The checks of a machine, and of a log. */
 #pragma once
 
+#include "shim/check/check.h"
 #include "shim/context/contexts.h"
-#include "shim/rewrite/rewrite.h"
 
 /* What doctor learns about a machine, and the checks that it makes. */
 typedef struct {
@@ -21,6 +21,7 @@ typedef struct {
     const Compiler *compiler; /* nvcc's */
     const char *root;         /* the CUDA root that a build under `run` gets */
     Machine machine;
+    Extensions extensions; /* that are installed for that Python */
 
     const char *route;                /* how this shell's builds get to the shim */
     const char *obstacles[WAY_COUNT]; /* why a way does not work; NULL when it does */
@@ -63,6 +64,7 @@ Problem *fix_by_other_torch(const Exam *exam, Problem *problem);
 
 /* software.c */
 void check_torch(Exam *exam);
+void check_extensions(Exam *exam);
 /* `problem` is the context's. */
 void check_toolkit(Exam *exam, Problem *problem);
 void check_compilers(Exam *exam);
@@ -89,7 +91,5 @@ void check_rewrite(Exam *exam);
 void check_test_build(Exam *exam, const char *scratch);
 
 /* log.c. Finds the failures in a build's log, which streams by in small memory. */
-typedef VECTOR(const Problem *) Problems;
-
 /* In the log's order, from its first real error on. A failure to read shows in ferror(log). */
 Problems examine_log(FILE *log);

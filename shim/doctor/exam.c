@@ -70,6 +70,7 @@ void examine(Exam *exam, Request request)
     const Toolkit *selected = exam->context.selection.toolkit;
     exam->machine = machine_detect_afresh(selected ? selected->root : NULL);
     check_torch(exam);
+    check_extensions(exam);
     check_toolkit(exam, problem);
     check_path_alone(exam);
     if (exam->toolkit && !context_is_disabled(&exam->context))

@@ -47,6 +47,20 @@ void check_torch(Exam *exam)
     found_error(exam, fix_by_other_torch(exam, problem));
 }
 
+/* A broken one is in no build's way, and a build is what mends it. */
+void check_extensions(Exam *exam)
+{
+    if (!exam->python)
+        return;
+    Site site = site_of(exam->python, &exam->context.settings, &exam->machine);
+    const Problem *interrupted = check_interrupted(&site);
+    if (interrupted)
+        found_warning(exam, interrupted);
+    exam->extensions = check_site(&site);
+    EACH (problem, problems_of(exam->extensions))
+        found_warning(exam, *problem);
+}
+
 /* A mixed toolkit is skipped, so it matters only where it would have been the better choice. */
 static void check_mixed(Exam *exam)
 {

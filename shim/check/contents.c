@@ -1,0 +1,81 @@
+#include "shim/check/check.h"
+
+#include <fts.h>
+
+#define SHARED_OBJECTS "*.so *.so.[0-9] *.so.[0-9]*[0-9]"
+
+/* A line is `path,hash,size`, and a path that holds a comma is in quotes. */
+Strings record_paths(const char *text, const char *part)
+{
+    Strings paths = {0};
+    for (const char *end; *text; text = end + (*end != 0)) {
+        end = strchrnul(text, '\n');
+        const char *size = memrchr(text, ',', (size_t)(end - text));
+        const char *hash = size ? memrchr(text, ',', (size_t)(size - text)) : NULL;
+        size_t length = hash ? (size_t)(hash - text) : 0;
+        if (length > 2 && *text == '"' && memmem(text, length, part, strlen(part)))
+            PUSH(paths, replace_all(slice(text + 1, length - 2), "\"\"", "\""));
+        else if (length && memmem(text, length, part, strlen(part)))
+            PUSH(paths, slice(text, length));
+    }
+    return paths;
+}
+
+static Strings recorded(const Package *package, const char *record, const char *part)
+{
+    Strings paths = record_paths(record, part);
+    EACH (path, paths)
+        *path = path_from(package->site, *path);
+    return paths;
+}
+
+Strings package_files(const Package *package)
+{
+    return recorded(package, package_text(package, "RECORD"), "");
+}
+
+/* Adds those of the module or package that Python would import from `stem`. */
+static void add_below(Strings *paths, const char *stem)
+{
+    EACH (name, folder_names(path_parent(stem)))
+        if (after_prefix(*name, CONCAT(path_name(stem), ".")) && ends_with(*name, ".so"))
+            PUSH(*paths, path_join(path_parent(stem), *name));
+    FTS *tree =
+        fts_open((char *[]){(char *)stem, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+    for (FTSENT *entry; tree && (entry = fts_read(tree));)
+        if (entry->fts_info == FTS_D && entry->fts_level &&
+            matches_any(entry->fts_name, ".* build site-packages"))
+            fts_set(tree, entry, FTS_SKIP);
+        else if (entry->fts_info == FTS_F && matches_any(entry->fts_name, SHARED_OBJECTS))
+            PUSH(*paths, CONCAT(entry->fts_path));
+    if (tree)
+        fts_close(tree);
+}
+
+/* An editable install names its sources in a .pth file, or in a finder that setuptools writes. */
+static Strings source_stems(const Package *package, const char *record, Strings sites)
+{
+    Strings stems = {0}, names = split(package_text(package, "top_level.txt"), "\r\n");
+    names = names.count ? names : STRINGS(replace_all(package->name, "-", "_"));
+    EACH (name, names)
+        EACH (site, *record ? sites : STRINGS(package->site))
+            if (!strchr(*name, '.') && !(*record && same(*site, package->site)))
+                PUSH(stems, path_join(*site, *name));
+    EACH (finder, recorded(package, record, "_finder.py"))
+        EACH (word,
+              split(before_any(after_marker(file_text(*finder, MIB), "\nMAPPING"), "\n"), "'"))
+            if (**word == '/')
+                PUSH(stems, *word);
+    return stems;
+}
+
+Strings package_libraries(const Package *package, Strings sites)
+{
+    const char *record = package_text(package, "RECORD");
+    Strings paths = FILTER(path, recorded(package, record, ".so"),
+                           matches_any(path_name(*path), SHARED_OBJECTS));
+    if (!*record || origin_parse(package_text(package, "direct_url.json"), "", "").is_editable)
+        EACH (stem, source_stems(package, record, sites))
+            add_below(&paths, *stem);
+    return set_of(paths).items;
+}

@@ -1,0 +1,70 @@
+#include "shim/check/check.h"
+
+const char *package_normal_name(const char *name)
+{
+    return join(split(lower(name), "-_."), "-");
+}
+
+Packages packages_in(Strings sites)
+{
+    Packages packages = {0};
+    EACH (site, sites)
+        EACH (entry, folder_names(*site)) {
+            const char *title = same(*entry, "EGG-INFO") ? path_name(*site) : *entry;
+            /* pip puts a ~ before what it is about to delete. */
+            if (!matches_any(*entry, "[!~.]*.dist-info [!~.]*.egg-info EGG-INFO"))
+                continue;
+            const char *name = before_any(replace_all(title, ".egg-info", ""), "-");
+            PUSH(packages, {package_normal_name(name), *site, path_join(*site, *entry)});
+        }
+    return packages;
+}
+
+const Package *package_named(Packages packages, const char *name)
+{
+    return FIND(package, packages, same(package->name, name));
+}
+
+const char *package_text(const Package *package, const char *name)
+{
+    const char *text = file_text(path_join(package->info, name), 256 * (size_t)MIB);
+    return text ? text : "";
+}
+
+/* Such as `torch (==2.7.1) ; extra == "gpu"`. */
+static void read_requirement(Metadata *metadata, const char *text)
+{
+    size_t size = strspn(text, LETTERS DIGITS "-_.");
+    const char *name = package_normal_name(slice(text, size));
+    const char *pin = after_prefix(join(split(text + size, " ()"), ""), "==");
+    PUSH(metadata->requires, name);
+    if (same(name, "torch") && pin && *pin && only_holds(pin, LETTERS DIGITS ".+"))
+        metadata->torch = pin;
+}
+
+Metadata metadata_parse(const char *text)
+{
+    Metadata metadata = {""};
+    for (const char *line, *value; (line = take_line(&text)) && *line;)
+        if ((value = after_prefix(line, "Version:")))
+            metadata.version = trim(value);
+        else if ((value = after_prefix(line, "Requires-Dist:")))
+            read_requirement(&metadata, trim(value));
+    return metadata;
+}
+
+Metadata package_metadata(const Package *package)
+{
+    bool is_wheel = ends_with(package->info, ".dist-info");
+    return metadata_parse(package_text(package, is_wheel ? "METADATA" : "PKG-INFO"));
+}
+
+bool package_is_prebuilt(const Package *package)
+{
+    return strstr(package_text(package, "WHEEL"), "-manylinux");
+}
+
+const char *public_version(const char *version)
+{
+    return before_any(version, "+");
+}
