@@ -88,9 +88,10 @@ typedef struct {
 typedef VECTOR(Package) Packages;
 
 typedef struct {
-    const char *version; /* "" when it states none */
-    Strings requires;    /* names */
-    const char *torch;   /* the one release that it asks for, or NULL */
+    const char *version;      /* "" when it states none */
+    Strings requires;         /* names */
+    const char *torch;        /* the one release that it asks for, or NULL */
+    const char *oldest_torch; /* that it takes, or NULL */
 } Metadata;
 
 const char *package_normal_name(const char *name);

@@ -47,6 +47,7 @@ static Origin direct_origin(json_t *root, const char *url, const char *name)
         origin.requirement = below ? path_join(path, below) : path;
         return origin;
     }
+    url = replace_all(url, " ", "%20"); /* pip records it as it handed it to git */
     if (field(vcs, "vcs") && field(vcs, "commit_id"))
         url = CONCAT(field(vcs, "vcs"), "+", url, "@", field(vcs, "commit_id"));
     Strings fragment = STRINGS(hash);

@@ -36,10 +36,14 @@ static void read_requirement(Metadata *metadata, const char *text)
 {
     size_t size = strspn(text, LETTERS DIGITS "-_.");
     const char *name = package_normal_name(slice(text, size));
-    const char *pin = after_prefix(join(split(text + size, " ()"), ""), "==");
     PUSH(metadata->requires, name);
-    if (same(name, "torch") && pin && *pin && only_holds(pin, LETTERS DIGITS ".+"))
-        metadata->torch = pin;
+    if (!same(name, "torch") || strstr(text, "extra"))
+        return;
+    EACH (clause, split(join(split(before_any(text + size, ";"), " ()"), ""), ","))
+        if (after_prefix(*clause, ">="))
+            metadata->oldest_torch = after_prefix(*clause, ">=");
+        else if (matches_any(*clause, "==[0-9]*") && !strchr(*clause, '*') && !strchr(text, ';'))
+            metadata->torch = after_prefix(*clause, "==");
 }
 
 Metadata metadata_parse(const char *text)

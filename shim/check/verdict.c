@@ -23,19 +23,30 @@ static bool is_for_other_torch(const Site *site, const char *version)
            !same(public_version(version), public_version(site->torch->version));
 }
 
-/* The installer finds the release that asks for this PyTorch. */
-static const char *matching_release_code(const Site *site, const Package *package)
+/*
+ * For a published wheel that is meant for another PyTorch, the installer finds the release that is
+ * meant for this one. torchaudio has PyTorch's numbers, and its later releases state no need.
+ */
+static Strings matching_release(const Site *site, const Extension *extension)
 {
-    const char *torch = CONCAT("torch==", public_version(site->torch->version));
-    return install_code(site, package, STRINGS(package->name, torch));
+    const Metadata *asks = &extension->metadata;
+    if (!site->torch || !package_is_prebuilt(&extension->package))
+        return (Strings){0};
+    const char *name = extension->package.name, *own = public_version(site->torch->version);
+    if (same(name, "torchaudio") && is_for_other_torch(site, asks->version))
+        return STRINGS("--force-reinstall", "--no-deps", CONCAT(name, "<=", own));
+    bool is_for_other = is_for_other_torch(site, asks->torch) ||
+                        (asks->oldest_torch && strverscmp(asks->oldest_torch, own) > 0);
+    return is_for_other ? STRINGS(name, CONCAT("torch==", own)) : (Strings){0};
 }
 
 static Problem *fix_by_rebuild(const Site *site, Extension *extension, Problem *problem)
 {
     const Package *package = &extension->package;
     Recipe recipe;
-    if (package_is_prebuilt(package) && is_for_other_torch(site, extension->metadata.torch))
-        return problem_fix(problem, "%s", matching_release_code(site, package));
+    Strings release = matching_release(site, extension);
+    if (release.count)
+        return problem_fix(problem, "%s", install_code(site, package, release));
     if (extension->wheel) {
         problem_detail(problem, "SOURCE", "the directory or the git+https address of its source");
         return problem_fix(problem, "%s", build_from_source_code(site, package));

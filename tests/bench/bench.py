@@ -1,4 +1,4 @@
-"""Prints what the shim costs and saves, as ratios within one run: calls, retry, builds, cold."""
+"""Prints what the shim costs and saves, as ratios within one run: calls, retry, builds, cold, check."""
 
 import json
 import os
@@ -10,13 +10,15 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from machine import HALF_MACROS, PYTHON, ROOT, SITE, gencodes, install_door, script, write
-from real_machine import RealMachine
+from real_machine import NEW_TORCH, RealMachine, stored
 
 HERE = ROOT / "tests/bench"
 PACKAGE = "causal-conv1d==1.5.2"
+VLLM = "vllm==0.10.1.1"  # the last for the stored PyTorch
 ONE_GPU = "8.0"
 
 
@@ -240,8 +242,45 @@ def bench_cold(machine):
     subprocess.run([python, HERE / "cold.py"], env=machine.environ(own), check=True)
 
 
+def bench_check(machine):
+    venv, store = machine.venv(activate=True), stored(f"torch-{NEW_TORCH}") / SITE
+    linked = [*store.glob("*torch*"), *store.glob("nvidia*"), store / "cusparselt"]
+    names = [path.name.split("-")[0] for path in linked if path.suffix == ".dist-info"]
+    excluded = write(machine.root / "excluded", "\n".join(names))
+    machine.run(machine.tool("uv"), "pip", "install", "--excludes", excluded, VLLM, "bitsandbytes")
+    for path in linked:
+        (venv / SITE / path.name).symlink_to(path)
+    packages = len(list((venv / SITE).glob("*.dist-info")))
+    extensions = machine.json("check")["extensions"]
+    print(f"check, with {VLLM}: {packages} packages, of which {len(extensions)} are extensions")
+
+    def elapsed():
+        start = time.monotonic()
+        machine.shim("check")
+        return time.monotonic() - start
+
+    report(
+        "elapsed, median of 5", f"{statistics.median(elapsed() for _ in range(5)):.2f} s", "under 3"
+    )
+    report("processor time", f"{timed(elapsed):.2f} s")
+    os.sync()
+    for path in venv.rglob("*"):
+        if path.is_file():
+            with path.open() as file:
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    report(
+        "elapsed, with the files of all but PyTorch out of memory", f"{elapsed():.2f} s", "under 3"
+    )
+
+
 def main():
-    parts = {"calls": bench_calls, "retry": bench_retry, "builds": bench_builds, "cold": bench_cold}
+    parts = {
+        "calls": bench_calls,
+        "retry": bench_retry,
+        "builds": bench_builds,
+        "cold": bench_cold,
+        "check": bench_check,
+    }
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     print(f"{os.cpu_count()} cores of {model[1] if model else os.uname().machine}")
     folder = Path(tempfile.mkdtemp())
