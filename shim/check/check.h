@@ -133,13 +133,13 @@ typedef struct {
     const char *directory; /* in which the line ran, or "" */
     Strings variables;     /* NAME=value, for those that look like switches of a build */
     Strings options;       /* the installer's, where they choose the source or change the build */
-} InstallLine;
+} StoredLine;
 
 /* `words` are a command that this process was asked to run. */
-InstallLine install_line_of(Strings words);
+StoredLine stored_line_of(Strings words);
 /* It is stored for one build of `binary`, privately and with secrets masked. */
-void install_line_store(const char *binary, InstallLine line);
-InstallLine install_line_load(const char *binary);
+void stored_line_save(const char *binary, StoredLine line);
+StoredLine stored_line_load(const char *binary);
 
 /* site.c. A Python environment, and the machine that its extensions must run on. */
 typedef struct {
@@ -164,7 +164,7 @@ typedef struct {
     Binaries files;    /* that use PyTorch, or may have before they were damaged */
     Strings libraries; /* all of its shared objects */
     Strings tags;      /* of the wheel that it came in */
-    InstallLine line;
+    StoredLine line;
     const char *torch; /* NULL when neither its metadata nor its install line tells */
     Version cuda;
     Abi abi;

@@ -54,7 +54,7 @@ Extension *extension_of(const Package *package, Strings sites)
     EACH (line, split(package_text(package, "WHEEL"), "\r\n"))
         if (after_prefix(*line, "Tag: "))
             PUSH(extension->tags, after_prefix(*line, "Tag: "));
-    extension->line = install_line_load(extension->files.at[0]->path);
+    extension->line = stored_line_load(extension->files.at[0]->path);
     extension->torch = *extension->line.torch ? extension->line.torch : extension->metadata.torch;
     return extension;
 }

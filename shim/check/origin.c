@@ -67,7 +67,7 @@ Origin origin_parse(const char *text, const char *name, const char *version)
     return origin;
 }
 
-static void take_options(InstallLine *line, const char *const *word)
+static void take_options(StoredLine *line, const char *const *word)
 {
     for (; *word; word++)
         if (matches_any(*word, OPTIONS_WITH_VALUE) && word[1]) {
@@ -79,9 +79,9 @@ static void take_options(InstallLine *line, const char *const *word)
         }
 }
 
-InstallLine install_line_of(Strings words)
+StoredLine stored_line_of(Strings words)
 {
-    InstallLine line = {"", working_folder() ? working_folder() : ""};
+    StoredLine line = {"", working_folder() ? working_folder() : ""};
     /* As this process got them, before `run` set any. */
     File given = file_head("/proc/self/environ", 16 * (size_t)MIB);
     EACH (entry, split_at_nuls(given.text, given.size))
@@ -104,7 +104,7 @@ static const char *stored_path(const char *binary)
         CONCAT(STORED_LINES, digest(STRINGS(binary, format("%lld", file_time(binary))))));
 }
 
-void install_line_store(const char *binary, InstallLine line)
+void stored_line_save(const char *binary, StoredLine line)
 {
     Strings fields = STRINGS(line.torch, line.directory);
     strings_extend(&fields, masked_words(line.variables));
@@ -116,14 +116,14 @@ void install_line_store(const char *binary, InstallLine line)
         file_write(path, record.at, record.count, 0600);
 }
 
-InstallLine install_line_load(const char *binary)
+StoredLine stored_line_load(const char *binary)
 {
     const char *path = stored_path(binary);
     File record = path ? file_head(path, MIB) : (File){0};
     Strings fields = cache_decode(record.text, record.size);
     if (fields.count < 2)
-        return (InstallLine){"", ""};
-    InstallLine line = {fields.at[0], fields.at[1]};
+        return (StoredLine){"", ""};
+    StoredLine line = {fields.at[0], fields.at[1]};
     Strings *list = &line.variables;
     EACH (word, strings_from(fields.at + 2))
         if (list == &line.variables && same(*word, "--"))

@@ -28,12 +28,12 @@ static void store_line(const Site *site, const Extension *extension, Strings wor
     if (package_is_prebuilt(package) ||
         origin_parse(package_text(package, "direct_url.json"), "", "").kind == FROM_WHEEL)
         return;
-    InstallLine line = install_line_of(words);
+    StoredLine line = stored_line_of(words);
     /* Otherwise it may have been built with the PyTorch that was there before, or with a third. */
     if (same_torch && site->torch && !extension->unchecked &&
         !(extension->problem && matches_any(extension->problem->id, CAUSED_BY_TORCH)))
         line.torch = site->torch->version;
-    install_line_store(extension->files.at[0]->path, line);
+    stored_line_save(extension->files.at[0]->path, line);
 }
 
 Problems snapshot_check(const Snapshot *before, Strings line, const Settings *settings)

@@ -26,7 +26,7 @@ def test_what_nvcc_has_built(real, cuda, targets, symbol, problem):
     real.gpus("9.0", driver="550.54", cuda="12.4")
     venv, nvcc = real.torch_venv(), real.system if cuda == "13.0" else real.install(cuda)
     file, source = venv / SITE / "ext.so", write(real.work / "kernel.cu", KERNEL % symbol)
-    links = [f"-L{venv / SITE}/torch/lib", "-lc10", "--no-device-link"]
+    links = [f"-L{venv / SITE}/torch/lib", "-lc10", "-Xlinker=--no-as-needed", "--no-device-link"]
     words = [nvcc / "bin/nvcc", "-shared", "-Xcompiler=-fPIC", *gencodes(targets), source, *links]
     real.run(*words, "-o", file)
     record(venv / SITE, "ext", "1.0", [file])
