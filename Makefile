@@ -21,7 +21,7 @@ CLI_LIBS = $(CORE_LIBS) -ljansson -lmd
 STATIC ?= $(shell echo 'int main(void){return 0;}' | \
 	$(CC) -x c - -static $(LDFLAGS) $(CLI_LIBS) -o /dev/null 2>/dev/null && echo -static)
 
-CLI_SOURCES := $(wildcard shim/cli/*.c shim/doctor/*.c shim/fetch/*.c)
+CLI_SOURCES := $(wildcard shim/cli/*.c shim/doctor/*.c shim/fetch/*.c shim/install/*.c)
 CORE_SOURCES := $(filter-out $(CLI_SOURCES),$(wildcard config/*.c shim/*/*.c))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 CORE := $(call objects,$(CORE_SOURCES))
@@ -59,7 +59,8 @@ $(BUILD)/%.o: %.c VERSION | $(LIBRARIES)/ready
 	$(CC) $(OWN_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 # `nvcc-shim enable` writes the very files that the wheel holds.
-$(BUILD)/shim/cli/enable.o: python/nvcc_shim.pth python/nvcc_shim.start $(wildcard python/nvcc_shim/*.py)
+$(BUILD)/shim/cli/enable.o: python/nvcc_shim.pth python/nvcc_shim.start
+$(BUILD)/shim/install/python_files.o: $(wildcard python/nvcc_shim/*.py python/nvcc_shim/boot/*.py)
 $(BUILD)/shim/cure/table.o: $(BUILD)/cures.ini
 $(BUILD)/shim/cure/table.o: OWN_FLAGS += -DCURES_FILE='"$(BUILD)/cures.ini"'
 $(BUILD)/shim/doctor/compile.o: $(wildcard shim/doctor/sample/*)

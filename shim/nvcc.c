@@ -20,6 +20,7 @@
  *   shim/call/       one call: joining its build, rewriting, running, retrying, announcing
  *   shim/fetch/      downloads
  *   shim/doctor/     the checks of a machine, and of a log
+ *   shim/install/    the grammars of pip, uv and setup.py lines, and what each installer needs
  *   shim/cli/        nvcc-shim, the command for people
  *
  * This program ends at shim/call/. The import hook is in python/.

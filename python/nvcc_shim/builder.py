@@ -15,7 +15,6 @@ import sys
 from collections.abc import Callable, Iterator, MutableMapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any, Optional
 
@@ -192,24 +191,9 @@ def attach(module: ModuleType, is_setup: bool) -> None:
             lend_to_setuptools(module, value, builds)
 
 
-def spec_for(path: Any, target: Any, changes: Changes) -> ModuleSpec | None:
-    """The builder as the other finders find it, with `attach` to follow its import."""
+def prepare(changes: Changes) -> Callable[[ModuleType], None] | None:
+    """`changes` is what nvcc-shim answered at the import."""
     is_setup = changes != ASK_LATER
     if is_setup:
         apply(changes, os.environ)
-    finders = [finder for finder in sys.meta_path if hasattr(finder, "find_spec")]
-    spec = next(filter(None, (each.find_spec(BUILDER, path, target) for each in finders)), None)
-    if not spec:
-        return None
-    loader: Any = spec.loader
-
-    def exec_module(module: ModuleType) -> None:
-        del loader.exec_module
-        loader.exec_module(module)
-        try:
-            attach(module, is_setup)
-        except Exception as error:
-            complain(error)
-
-    loader.exec_module = exec_module
-    return spec
+    return functools.partial(attach, is_setup=is_setup) if changes else None

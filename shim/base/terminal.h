@@ -1,7 +1,10 @@
-/* Lets a child whose output is held back still see a terminal, so that it keeps its colours. */
+/* Lets a child whose output is held back or copied still see a terminal, so that it keeps its
+ * colours. */
 #pragma once
 
 #include "shim/base/child.h"
 
 /* As child_run. Where stderr is a terminal, the child writes to `errors` through one of its own. */
 Outcome terminal_run(Child child);
+/* As child_run. What the child writes to stderr appears there as usual, and also goes to `copy`. */
+Outcome terminal_relay(Child child, int copy);

@@ -141,11 +141,14 @@ void build_begin(Strings command, const char *options)
     running_add(id, FACT_STREAM, STRINGS(own_stream()));
 }
 
-Strings build_end(void)
+Strings build_waiting_notices(void)
 {
-    Strings waiting = running_facts(current.run, FACT_WAITING);
+    return running_facts(current.run, FACT_WAITING);
+}
+
+void build_end(void)
+{
     running_end(current.run);
-    return waiting;
 }
 
 bool build_defers_notices(void)
@@ -193,7 +196,7 @@ const char *build_under_run(const char *options)
     const char *given = running_fact(build_of_call()->run, FACT_OPTIONS);
     options = *options || !given ? options : given;
     return CONCAT("nvcc-shim run ", options, *options ? " -- " : "-- ",
-                  words.count ? shell_line(words) : "pip install --no-build-isolation .");
+                  words.count ? shell_line(words) : "pip install .");
 }
 
 const char *build_again(void)

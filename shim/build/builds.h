@@ -28,8 +28,9 @@ bool build_is_starting(void);
 
 /* Makes this process the `run` of all that it starts. `options` are its own, as shell code. */
 void build_begin(Strings command, const char *options);
-/* Returns the notices that were left for it to print. */
-Strings build_end(void);
+/* The notices that were left for it to print. */
+Strings build_waiting_notices(void);
+void build_end(void);
 
 /* Whether `run` will print the notices, since this stderr may be hidden. */
 bool build_defers_notices(void);

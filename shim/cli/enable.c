@@ -1,15 +1,12 @@
 /* `enable` and `disable`: put the wheel's import hook into an environment, and take it out. */
 #include "shim/cli/cli.h"
+#include "shim/install/install.h"
 
 /* Python runs the hook from one of these two: the second from 3.15 on (PEP 829). */
 #define START_FILE "nvcc_shim.start"
-#define MODULE_FILE "nvcc_shim/__init__.py"
-#define BUILDER_FILE "nvcc_shim/builder.py"
 
 EMBED(pth_text, "python/" HOOK_FILE);
 EMBED(start_text, "python/" START_FILE);
-EMBED(module_text, "python/" MODULE_FILE);
-EMBED(builder_text, "python/" BUILDER_FILE);
 
 static const char *site_packages(const Invocation *invocation)
 {
@@ -44,17 +41,10 @@ static bool is_from_wheel(const char *package)
     return !path_link(programs) && is_folder(programs);
 }
 
-static bool place(const char *site, const char *name, const char *text)
-{
-    const char *path = path_join(site, name);
-    return same(file_text(path, MIB), text) || file_write(path, text, strlen(text), 0666);
-}
-
-/* Each file comes before the one that imports it, since a Python may start meanwhile. */
 static bool place_all(const char *site)
 {
-    return place(site, BUILDER_FILE, builder_text) && place(site, MODULE_FILE, module_text) &&
-           place(site, START_FILE, start_text) && place(site, HOOK_FILE, pth_text);
+    return python_package_place(site) && python_file_place(site, START_FILE, start_text) &&
+           python_file_place(site, HOOK_FILE, pth_text);
 }
 
 void refresh_enabled_hook(void)

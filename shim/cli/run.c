@@ -1,22 +1,16 @@
 /* `run` and `env`: two ways to hand a build the same environment. */
 #include "shim/call/call.h"
 #include "shim/cli/cli.h"
+#include "shim/install/install.h"
 
 enum { CANNOT_RUN = 126, NOT_FOUND = 127 };
 
-/* False when the shim is disabled. */
-static bool set_up(Context *context, Environment *environment, Request request,
-                   const Invocation *invocation)
+static void set_up(const Context *context, Environment *environment, const Invocation *invocation)
 {
-    request.starts_build = true;
-    stop_on(context_resolve(context, request));
-    if (context_is_disabled(context))
-        return false;
     stop_on(environment_apply(context, environment));
     /* A pin that names the view's own nvcc outranks every .nvccrc that the build will meet. */
     if (invocation->options[CLI_CUDA] || context->selection.by == BY_NAME)
         variable_lend(key_variable(&keys[KEY_CUDA]), context->selection.toolkit->nvcc);
-    return true;
 }
 
 /* CMake keeps the compiler that it first found, whatever the variables say. */
@@ -41,28 +35,58 @@ static void check_cmake_cache(const BuildLine *line, const Context *context, con
                              shell_word(line->folder)));
 }
 
-static Strings prepare_run(const Invocation *invocation)
+static bool is_runner(Strings command)
 {
-    BuildLine line = build_line_read(invocation->operands);
-    Strings command = build_line_command(&line);
+    return matches_any(path_name(command.at[0]), "make gmake ninja cmake");
+}
+
+static Request request_for(const Invocation *invocation, const BuildLine *line)
+{
+    Strings command = build_line_command(line);
     Request request = request_of(invocation);
     request.python = request.python ? request.python : installer_python(command);
-    request.named = line.named;
+    request.named = line->named;
+    request.starts_build = true;
     request.reads_variables = !same(path_name(command.at[0]), "nvcc");
-    bool is_runner = matches_any(path_name(command.at[0]), "make gmake ninja cmake");
-    request.directory = is_runner ? line.folder : NULL;
+    request.directory = is_runner(command) ? line->folder : NULL;
     request.is_for_extension = invocation->options[CLI_FETCH];
     request.download = invocation->options[CLI_FETCH] ? DOWNLOAD_NOW : DOWNLOAD_OFFER;
+    return request;
+}
+
+static bool is_disabled(void)
+{
+    Context context = {0};
+    return !settings_load(&context.settings, process_start_folders(working_folder())) &&
+           context_is_disabled(&context);
+}
+
+/* Returns the words to run. */
+static Strings prepare_run(const Invocation *invocation, const BuildLine *line,
+                           const InstallLine *install)
+{
+    install_prepare(install);
+    Request request = request_for(invocation, line);
+    /* The choice is made again for each build that imports PyTorch. */
+    bool can_wait = install_may_lack_toolkit(install);
+    if (invocation->options[CLI_FETCH])
+        setenv(key_variable(&keys[KEY_FETCH]), "auto", 1);
+    request.download = can_wait ? DOWNLOAD_NEVER : request.download;
     Context context;
     Environment environment;
-    if (!set_up(&context, &environment, request, invocation))
-        return line.words;
-    Strings words = build_line_pointed(&line, &context, &environment);
+    Problem *problem = context_resolve(&context, request);
+    if (can_wait && (problem ? same(problem->id, "no-toolkit") : !context.selection.toolkit))
+        return line->words;
+    stop_on(problem);
+    set_up(&context, &environment, invocation);
+    Strings words = build_line_pointed(line, &context, &environment);
+    if (install->installer >= UV_PIP)
+        words = uv_cache_enter(install, words, decision_key(&context));
     note(NOTICE, "%s", environment_text(&context, &environment));
     /* nvcc itself may be asked no more than its version, and settles its own conflicts. */
     if (request.reads_variables)
-        run_join_build(&context, line.folder, is_runner);
-    check_cmake_cache(&line, &context, environment.view);
+        run_join_build(&context, line->folder, is_runner(build_line_command(line)));
+    check_cmake_cache(line, &context, environment.view);
     announce_notes(&context.settings, true);
     return words;
 }
@@ -83,14 +107,18 @@ int command_run(const Invocation *invocation)
 {
     build_begin(invocation->operands, own_options(invocation));
     variables_restore(key_variable(&keys[KEY_CUDA]));
-    Child child = {.words = prepare_run(invocation)};
-    Outcome outcome = child_run(&child);
+    BuildLine line = build_line_read(invocation->operands);
+    InstallLine install = install_begin(build_line_command(&line));
+    bool is_off = is_disabled() || (install.is_of_script && install.installer < UV_OTHER);
+    install.installer = is_off ? NO_INSTALLER : install.installer;
+    Strings words = is_off ? line.words : prepare_run(invocation, &line, &install);
+    Outcome outcome = install_run(&install, words);
     run_leave_build();
-    fputs(join(build_end(), ""), stderr);
+    build_end();
     if (!outcome.error)
         exit_like(&outcome);
     problem_print(problem_fix(
-        problem_new("cannot-run", "cannot run %s: %s", child.words.at[0], strerror(outcome.error)),
+        problem_new("cannot-run", "cannot run %s: %s", words.at[0], strerror(outcome.error)),
         "name a program on PATH; for shell code, use sh -c"));
     return outcome.error == ENOENT ? NOT_FOUND : CANNOT_RUN;
 }
@@ -117,8 +145,11 @@ int command_env(const Invocation *invocation)
     request.download = DOWNLOAD_IF_SET;
     Context context;
     Environment environment;
-    if (!set_up(&context, &environment, request, invocation))
+    request.starts_build = true;
+    stop_on(context_resolve(&context, request));
+    if (context_is_disabled(&context))
         return 0;
+    set_up(&context, &environment, invocation);
     note(NOTICE, "%s", environment_text(&context, &environment));
     announce_notes(&context.settings, true);
     EACH (entry, variables_changed()) {

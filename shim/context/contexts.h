@@ -171,6 +171,8 @@ const char *decision_cause(const Context *context, const Record *record);
  */
 void decision_outdate(const Context *context, const char *directory, bool below);
 
+/* Names a cache of wheels: a digest of all that they depend on, once the variables are set. */
+const char *decision_key(const Context *context);
 /* A digest of the settings that change the code of one driver, or with DRIVER_NVCC of both. */
 const char *settings_digest(const Settings *settings, Driver driver);
 /* Changes with the release of the PyTorch in that directory. */
@@ -207,6 +209,13 @@ const char *environment_text(const Context *context, const Environment *environm
  * front of it.
  */
 const char *fingerprint(const Context *context);
+
+/* gpus.c. The GPUs that a whole build is for, on a machine that may have none. */
+bool context_sees_gpu(const Context *context);
+/* Those that the user has named, in a setting or in PyTorch's variable. */
+Archs context_named_gpus(const Context *context);
+/* Sets the variables of PyTorch and CMake. A problem is a list that PyTorch cannot read. */
+Problem *targets_apply(const Context *context);
 
 /* host.c. The host compiler of a context: the `host_compiler` setting, and then the policy. */
 typedef struct {
@@ -265,6 +274,8 @@ void variable_set(const char *name, const char *value);
 void variables_put(Strings entries);
 /* For a value that suits this build alone: what it replaces is kept, in the environment too. */
 void variable_lend(const char *name, const char *value);
+/* Whether its value is a loan, where the user had set none. */
+bool variable_is_invented(const char *name);
 /* Undoes every loan that nobody has changed since, except `spared`, which may be NULL. */
 void variables_restore(const char *spared);
 /* Each variable that was touched: NAME=value, or NAME for one that is unset. */

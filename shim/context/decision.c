@@ -64,6 +64,18 @@ Decision decision_of(const Context *context, Driver driver, bool uses_cuda)
     return decision;
 }
 
+const char *decision_key(const Context *context)
+{
+    const Toolkit *toolkit = context->selection.toolkit;
+    Machine machine = machine_detect(toolkit->root);
+    const char *targets = variable(ARCH_LIST_VARIABLE), *for_cmake = variable("CUDAARCHS");
+    return digest(STRINGS(version_text(toolkit->version),
+                          context->torch ? torch_id(context->torch->folder) : "",
+                          compilers_release("CXX", "c++"), compilers_release("NVCC_CCBIN", "gcc"),
+                          settings_digest(&context->settings, DRIVER_NVCC),
+                          targets ? targets : archs_text(machine_archs(&machine), " "), for_cmake));
+}
+
 /* Each directory of a build may have a .nvccrc of its own, so this reads the record's. */
 static bool settings_differ(const Context *context, const Record *record)
 {

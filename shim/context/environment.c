@@ -79,33 +79,6 @@ static void drop_other_toolkits(const Context *context, Environment *environment
         PUSH(environment->overridden, name);
 }
 
-static Problem *settle_targets(const Context *context)
-{
-    const Toolkit *toolkit = context->selection.toolkit;
-    const char *typed = variable(ARCH_LIST_VARIABLE), *list = NULL;
-    Problem *problem = typed ? arch_list_repair(typed, context->torch, &list) : NULL;
-    bool has_gpu = machine_detect(toolkit->root).gpus.count || machine_may_hide_gpu();
-    if (!has_gpu && settings_are(&context->settings, KEY_ARCH, "native"))
-        note(NOTICE, "no GPU was found, so %s changes nothing",
-             settings_cite(&context->settings, KEY_ARCH));
-    if (!typed && !has_gpu)
-        list = arch_list_supply(&context->settings, context->torch, toolkit);
-    /* CMake takes this where a project names no architectures, or asks for `native`. */
-    Strings numbers = {0};
-    EACH (gpu, settings_archs(&context->settings, KEY_GPUS))
-        PUSH(numbers, arch_name("", *gpu));
-    if (!has_gpu && numbers.count &&
-        (!variable("CUDAARCHS") || same(variable("CUDAARCHS"), "native")))
-        variable_lend("CUDAARCHS", join(numbers, ";"));
-    if (!list || same(list, typed))
-        return problem;
-    variable_lend(ARCH_LIST_VARIABLE, list);
-    if (context_torch_builds(context))
-        note(NOTICE, ARCH_LIST_VARIABLE " is now '%s': %s", list,
-             typed ? format("PyTorch cannot read '%s'", typed) : "there is no GPU to ask");
-    return NULL;
-}
-
 Problem *environment_apply(const Context *context, Environment *environment)
 {
     *environment = (Environment){0};
@@ -124,7 +97,7 @@ Problem *environment_apply(const Context *context, Environment *environment)
     /* Newer CMake looks for libcudart in the system's directories before the toolkit's. */
     lead_with("CMAKE_LIBRARY_PATH", path_join(view, "lib64"));
     lead_with("LIBRARY_PATH", path_join(view, "lib64/stubs"));
-    environment->bad_arch_list = settle_targets(context);
+    environment->bad_arch_list = targets_apply(context);
     /* Only a build that reads the list can tell whether it matters. */
     if (environment->bad_arch_list)
         note_problem(environment->bad_arch_list);

@@ -33,6 +33,11 @@ void variable_lend(const char *name, const char *value)
     variable_set(name, value);
 }
 
+bool variable_is_invented(const char *name)
+{
+    return variable(name) && !value_before_loan(name);
+}
+
 void variables_restore(const char *spared)
 {
     EACH (entry, strings_from((const char *const *)environ)) {

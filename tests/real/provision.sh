@@ -6,7 +6,7 @@ set -euo pipefail
 
 here=$(cd "$(dirname "$0")" && pwd)
 store=${NVCC_SHIM_TEST_STORE:-${XDG_CACHE_HOME:-$HOME/.cache}/nvcc-shim-tests}
-for_test=(tools torch-2.7.1 programs cuda-12.6 cuda-13.0 caches)
+for_test=(tools torch-2.7.1 programs cuda-12.6 cuda-13.0 caches wheelhouse)
 for_matrix=(cuda-12.1 cuda-12.9 gcc-9 gcc-14 micromamba python-3.9 python-3.15 debian-11.8
     debian-sccache debian-arm debian-glibc tarballs pypi-cuda-13 pypi-nvcc-13.5 pypi-arm
     torch-1.13.1 torch-2.16.0)
@@ -135,6 +135,17 @@ tarballs() (
     done
 )
 
+# The oldest pip, one from between and the newest, and in PREFIX/wheels what their builds ask for.
+wheelhouse() {
+    local pip requirement
+    for pip in oldest==22.0.4 middle==24.3.1 newest; do
+        uv_install --python "$python" --compile-bytecode --target "$1/${pip%%=*}" "pip${pip#"${pip%%=*}"}"
+    done
+    for requirement in setuptools setuptools==69.5.1 wheel packaging psutil numpy==1.26.4; do
+        PYTHONPATH=$1/newest "$python" -m pip download -q --no-cache-dir --no-deps -d "$1/wheels" "$requirement"
+    done
+}
+
 # What `make lint` and `make test-matrix` need installed. It takes root only while one is missing.
 system_packages() {
     local missing=() package as_root=()
@@ -160,6 +171,7 @@ provide() {
     installers) installers "$prefix" ;;
     programs) programs "$prefix" ;;
     tarballs) tarballs "$prefix" ;;
+    wheelhouse) wheelhouse "$prefix" ;;
     cuda-12.[16])
         from_conda_forge "$prefix" "cuda-version=$version" "${compiler[@]}" "${for_pytorch[@]}"
         ;;
@@ -216,7 +228,7 @@ from_pypi=() others=()
 for name in "${names[@]}"; do
     is_stored "$name" && continue
     case $name in
-    torch-* | tools | pypi-*) from_pypi+=("$name") ;;
+    torch-* | tools | pypi-* | wheelhouse) from_pypi+=("$name") ;;
     *) others+=("$name") ;;
     esac
 done

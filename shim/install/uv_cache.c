@@ -1,0 +1,44 @@
+#include "shim/install/install.h"
+
+/* uv keeps each kind of entry in a directory of its own. All but this kind stay shared, by links.
+ */
+#define BUILT "sdists-v*"
+#define KINDS "*-v[0-9]*"
+#define OWN "/nvcc-shim/"
+
+static const char *shared, *own;
+
+Strings uv_cache_enter(const InstallLine *line, Strings words, const char *decision)
+{
+    Strings question = STRINGS(line->words.at[0], "cache", "dir", "--color=never");
+    strings_extend(&question, install_line_options(line, "--no-config",
+                                                   "--cache-dir --config-file --directory"));
+    Outcome answer = child_ask((Child){.words = question, .errors = capture_open()});
+    if (!answer.succeeded || install_line_has(line, "-n --no-cache") || variable("UV_NO_CACHE"))
+        return words;
+    shared = path_from(line->directory, before_any(answer.text, "\n"));
+    /* An outer `run` has done the same, for its own decision. */
+    if (ends_with(CONCAT(path_parent(shared), "/"), OWN))
+        shared = path_prefix(shared);
+    own = CONCAT(shared, OWN, decision);
+    if (!make_folders(own))
+        return words;
+    EACH (kind, path_expand(shared, KINDS))
+        if (!matches_any(path_name(*kind), BUILT))
+            (void)!symlink(CONCAT("../../", path_name(*kind)), path_join(own, path_name(*kind)));
+    setenv("UV_CACHE_DIR", own, 1);
+    return FILTER(word, words,
+                  !same(before_any(*word, "="), "--cache-dir") &&
+                      (word == words.at || !same(word[-1], "--cache-dir")));
+}
+
+/* A kind that uv has made only now is moved to where the next decision finds it. */
+void uv_cache_leave(void)
+{
+    EACH (kind, own ? path_expand(own, KINDS) : (Strings){0}) {
+        const char *name = path_name(*kind);
+        if (!matches_any(name, BUILT) && !path_link(*kind) &&
+            rename(*kind, path_join(shared, name)) == 0)
+            (void)!symlink(CONCAT("../../", name), *kind);
+    }
+}
