@@ -21,6 +21,7 @@
  *   shim/fetch/      downloads
  *   shim/check/      installed extensions: what they were built for, and whether they load
  *   shim/doctor/     the checks of a machine, and of a log
+ *   shim/install/    the grammars of pip, uv and setup.py lines, and what each installer needs
  *   shim/cli/        nvcc-shim, the command for people
  *
  * This program ends at shim/call/. The import hook is in python/.
