@@ -99,7 +99,7 @@ const char *package_normal_name(const char *name);
 Packages packages_in(Strings sites);
 const Package *package_named(Packages packages, const char *name);
 /* A file in its `info`; "" when there is none. */
-const char *package_text(const Package *package, const char *name);
+const char *package_info(const Package *package, const char *name);
 Metadata package_metadata(const Package *package);
 Metadata metadata_parse(const char *text);
 /* Whether its publisher built it, for any Linux. */

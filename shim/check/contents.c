@@ -31,7 +31,7 @@ static Strings recorded(const Package *package, const char *record, const char *
 
 Strings package_files(const Package *package)
 {
-    return recorded(package, package_text(package, "RECORD"), "");
+    return recorded(package, package_info(package, "RECORD"), "");
 }
 
 /* Adds those of the module or package that Python would import from `stem`. */
@@ -55,7 +55,7 @@ static void add_below(Strings *paths, const char *stem)
 /* An editable install names its sources in a .pth file, or in a finder that setuptools writes. */
 static Strings source_stems(const Package *package, const char *record, Strings sites)
 {
-    Strings stems = {0}, names = split(package_text(package, "top_level.txt"), "\r\n");
+    Strings stems = {0}, names = split(package_info(package, "top_level.txt"), "\r\n");
     names = names.count ? names : STRINGS(replace_all(package->name, "-", "_"));
     EACH (name, names)
         EACH (site, *record ? sites : STRINGS(package->site))
@@ -71,10 +71,10 @@ static Strings source_stems(const Package *package, const char *record, Strings 
 
 Strings package_libraries(const Package *package, Strings sites)
 {
-    const char *record = package_text(package, "RECORD");
+    const char *record = package_info(package, "RECORD");
     Strings paths = FILTER(path, recorded(package, record, ".so"),
                            matches_any(path_name(*path), SHARED_OBJECTS));
-    if (!*record || origin_parse(package_text(package, "direct_url.json"), "", "").is_editable)
+    if (!*record || origin_parse(package_info(package, "direct_url.json"), "", "").is_editable)
         EACH (stem, source_stems(package, record, sites))
             add_below(&paths, *stem);
     return set_of(paths).items;

@@ -51,7 +51,7 @@ Extension *extension_of(const Package *package, Strings sites)
         return NULL;
     if (!extension->cuda.major && extension->gpu.ptx.major)
         extension->cuda = (Version){extension->gpu.ptx.major, ANY_MINOR};
-    EACH (line, split(package_text(package, "WHEEL"), "\r\n"))
+    EACH (line, split(package_info(package, "WHEEL"), "\r\n"))
         if (after_prefix(*line, "Tag: "))
             PUSH(extension->tags, after_prefix(*line, "Tag: "));
     extension->line = stored_line_load(extension->files.at[0]->path);

@@ -92,7 +92,8 @@ StoredLine stored_line_of(Strings words)
     for (const char **word = words.at; installer && word < installer; word++)
         if (strchr(*word, '=') && only_holds(before_any(*word, "="), LETTERS DIGITS "_"))
             PUSH(line.variables, *word);
-    if (installer)
+    /* The options after `uv run` may be a script's own. */
+    if (installer && !same(installer[1], "run"))
         take_options(&line, installer + 1);
     return line;
 }

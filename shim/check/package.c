@@ -25,7 +25,7 @@ const Package *package_named(Packages packages, const char *name)
     return FIND(package, packages, same(package->name, name));
 }
 
-const char *package_text(const Package *package, const char *name)
+const char *package_info(const Package *package, const char *name)
 {
     const char *text = file_text(path_join(package->info, name), 256 * (size_t)MIB);
     return text ? text : "";
@@ -60,12 +60,12 @@ Metadata metadata_parse(const char *text)
 Metadata package_metadata(const Package *package)
 {
     bool is_wheel = ends_with(package->info, ".dist-info");
-    return metadata_parse(package_text(package, is_wheel ? "METADATA" : "PKG-INFO"));
+    return metadata_parse(package_info(package, is_wheel ? "METADATA" : "PKG-INFO"));
 }
 
 bool package_is_prebuilt(const Package *package)
 {
-    return strstr(package_text(package, "WHEEL"), "-manylinux");
+    return strstr(package_info(package, "WHEEL"), "-manylinux");
 }
 
 const char *public_version(const char *version)

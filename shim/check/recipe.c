@@ -2,7 +2,7 @@
 
 static const char *installer_of(const Package *package)
 {
-    return trim(package_text(package, "INSTALLER"));
+    return trim(package_info(package, "INSTALLER"));
 }
 
 static Strings uv_words(const Site *site)
@@ -110,7 +110,7 @@ Problem *recipe_for(const Site *site, const Extension *extension, Recipe *recipe
     if (same(installer, "conda"))
         return by_hand(package, "conda installed it",
                        shell_line(STRINGS("conda", "update", "-p", prefix, package->name)));
-    Origin origin = origin_parse(package_text(package, "direct_url.json"), package->name,
+    Origin origin = origin_parse(package_info(package, "direct_url.json"), package->name,
                                  extension->metadata.version);
     if (!ends_with(package->info, ".dist-info"))
         return no_source(site, package, "its setup.py installed it, and left no record of how");

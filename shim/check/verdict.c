@@ -65,7 +65,7 @@ static Problem *fix_by_rebuild(const Site *site, Extension *extension, Problem *
 static Problem *fix_by_reinstall(const Site *site, Extension *extension, Problem *problem)
 {
     const Package *package = &extension->package;
-    Origin origin = origin_parse(package_text(package, "direct_url.json"), package->name,
+    Origin origin = origin_parse(package_info(package, "direct_url.json"), package->name,
                                  extension->metadata.version);
     if (extension->wheel)
         return problem_fix(problem, "get the wheel again from whoever built it");

@@ -26,7 +26,7 @@ static void store_line(const Site *site, const Extension *extension, Strings wor
 {
     const Package *package = &extension->package;
     if (package_is_prebuilt(package) ||
-        origin_parse(package_text(package, "direct_url.json"), "", "").kind == FROM_WHEEL)
+        origin_parse(package_info(package, "direct_url.json"), "", "").kind == FROM_WHEEL)
         return;
     StoredLine line = stored_line_of(words);
     /* Otherwise it may have been built with the PyTorch that was there before, or with a third. */

@@ -39,9 +39,9 @@ static Problem *check_unpacked(Site *site, const char *path, const char *directo
                     : damaged(path, *outcome.text ? trim(outcome.text) : outcome_text(&outcome));
     }
     Packages packages = packages_in(STRINGS(directory));
-    if (!packages.at || !*package_text(packages.at, "RECORD"))
+    if (!packages.at || !*package_info(packages.at, "RECORD"))
         return damaged(path, "it has no list of its files");
-    const char *tags = package_text(packages.at, "WHEEL");
+    const char *tags = package_info(packages.at, "WHEEL");
     if (strstr(tags, "-win") || strstr(tags, "-macosx"))
         return problem_fix(problem_new("other-platform", "the wheel %s is not for Linux", path),
                            "get the one whose name holds linux");

@@ -91,20 +91,24 @@ static Problem *judge_result(const Invocation *invocation, const Step *step)
     const char *name = old->package.name;
     const Package *package = package_named(site.packages, name);
     const Extension *new = package ? check_package(&site, package) : NULL;
-    Problem *problem = NULL;
-    if (!new)
-        problem = problem_new("rebuild-failed", "the new build of %s left its extension out", name);
-    else if (!same(public_version(new->metadata.version), public_version(old->metadata.version)))
-        problem = problem_new("rebuild-failed", "the source of %s is now that of %s, not of %s",
-                              name, new->metadata.version, old->metadata.version);
-    else if (new->problem)
-        problem = problem_new("rebuild-failed", "after the new build, %s", new->problem->what);
-    if (!problem)
+    Strings words = {0};
+    strings_extend(&words, step->recipe.words);
+    if (new && !same(public_version(new->metadata.version), public_version(old->metadata.version)))
+        return problem_fix(problem_new("rebuild-failed",
+                                       "the source of %s is now that of %s, not of %s", name,
+                                       new->metadata.version, old->metadata.version),
+                           "nvcc-shim run -- %s", shell_line(words));
+    if (new && !new->problem)
         return NULL;
-    if (new &&new->problem)
+    Problem *problem =
+        new ? problem_new("rebuild-failed", "after the new build, %s", new->problem->what)
+            : problem_new("rebuild-failed", "the new build of %s left its extension out", name);
+    if (new)
         EXTEND(problem->details, new->problem->details);
-    return problem_fix(problem, "to install that build all the same: %s run -- %s", own_command(),
-                       shell_line(step->recipe.words));
+    problem_detail(problem, "next",
+                   "this line takes no wheel from the cache, and shows the build's output");
+    strings_extend(&words, STRINGS("--no-cache-dir", "-v"));
+    return problem_fix(problem, "nvcc-shim run -- %s", shell_line(words));
 }
 
 static Problem *rebuild(const Invocation *invocation, const Site *site, const Step *step)

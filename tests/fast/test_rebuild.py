@@ -195,6 +195,17 @@ def test_it_mends_from_the_same_source_version_and_options(
     assert not list((venv / SITE).glob(".*"))
 
 
+@pytest.mark.parametrize("installer", ["uv", "pip"])
+def test_back_on_the_old_pytorch_it_comes_from_the_cache(machine, venv, project, installer):
+    machine.env |= {"PIP_NO_CACHE_DIR": None, "UV_NO_CACHE": None}
+    machine.env["PIP_FIND_LINKS"] = machine.env["UV_FIND_LINKS"] = machine.work / "index"
+    publish(machine, project, "1.0")
+    install(machine, venv, installer, "ext", before=["nvcc-shim", "run", "--"])
+    for release, meanwhile in [("2.8.0", ""), ("2.7.1", "sys.exit(1)")]:
+        install_torch(venv, release)
+        assert "rebuilt ext" in machine.shim("rebuild", "--yes", MEANWHILE=meanwhile).stderr
+
+
 def test_it_shows_its_plan_and_asks(machine, venv, project):
     before = broken(machine, venv, project)
     result = machine.shim("rebuild", status=1)

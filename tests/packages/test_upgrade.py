@@ -27,7 +27,7 @@ def test_check_finds_what_an_upgrade_breaks_and_rebuild_mends_it(real, installer
     venv, project = real.torch_venv(), real.root / "light"
     write(project / "setup.py", SETUP)
     write(project / "light.cu", SOURCE)
-    real.env |= {"VIRTUAL_ENV": venv, "PIP_NO_BUILD_ISOLATION": 0, "UV_NO_BUILD_ISOLATION": 1}
+    real.env |= {"VIRTUAL_ENV": venv, "PIP_CACHE_DIR": real.root / "pip-cache"}
     program = ["uv", "pip"] if installer == "uv" else [venv / "bin/pip"]
     real.shim("run", "--", *program, "install", project)
     real.shim("check")
