@@ -66,6 +66,7 @@ typedef struct {
     VECTOR(Library) libraries;
     VECTOR(Complaint) complaints;
     const char *failure; /* why the loader gave up, or NULL */
+    bool could_not_ask;  /* which says nothing about the files */
 } Trace;
 
 typedef struct {
@@ -166,14 +167,14 @@ typedef struct {
     Strings tags;      /* of the wheel that it came in */
     StoredLine line;
     const char *torch; /* NULL when neither its metadata nor its install line tells */
-    Version cuda;
+    Version cuda;      /* the oldest, where it has files for several */
     Abi abi;
     GpuCode gpu;
 
     /* From extension_judge. */
     Problem *problem;
     bool needs_rebuild;    /* the fix is `nvcc-shim rebuild` */
-    const char *unchecked; /* why the loader could not be asked, or NULL */
+    const char *unchecked; /* why it is not known whether it loads, or NULL */
     Strings notes;
 } Extension;
 
@@ -249,6 +250,9 @@ Problem *backup_restore(const char *directory);
 
 /* verdict.c. From faults and GPUs to one problem, with its cause and its fix. */
 typedef VECTOR(const Problem *) Problems;
+
+/* What a change of PyTorch, and of the libraries that come with it, can cause. */
+#define CAUSED_BY_TORCH "other-pytorch cxx-abi other-cuda missing-library no-pytorch"
 
 void extension_judge(Site *site, Extension *extension);
 /* Judged; NULL when the package is no extension. */

@@ -16,9 +16,11 @@ static void add_facts(Extension *extension, const Binary *file)
 {
     gpu_code_add(&extension->gpu, file->gpu);
     extension->abi = MAX(extension->abi, file->abi);
-    EACH (name, file->needed)
-        if (matches_any(*name, "libcudart*.so.*"))
-            extension->cuda = (Version){number_after(*name, ".so."), ANY_MINOR};
+    EACH (name, file->needed) {
+        int major = after_prefix(*name, "libcudart") ? number_after(*name, ".so.") : 0;
+        if (major > 0 && (!extension->cuda.major || major < extension->cuda.major))
+            extension->cuda = (Version){major, ANY_MINOR};
+    }
 }
 
 Extension *extension_of(const Package *package, Strings sites)

@@ -203,6 +203,10 @@ Faults linking_faults(Site *site, const Extension *extension, const char **unche
         FIND(fault, faults, fault->kind == DAMAGED))
         return faults;
     Trace trace = trace_files(site, extension, faults);
+    if (trace.could_not_ask) {
+        *unchecked = CONCAT("the loader failed: ", trace.failure);
+        return faults;
+    }
     Set supplied = symbols_at_hand(site, extension, &trace);
     EACH (complaint, trace.complaints)
         complaint->file = file_stamp(complaint->file);

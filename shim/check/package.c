@@ -63,9 +63,14 @@ Metadata package_metadata(const Package *package)
     return metadata_parse(package_info(package, is_wheel ? "METADATA" : "PKG-INFO"));
 }
 
+/* Some publishers only rename their wheels, and then the tag inside is that of a local build. */
 bool package_is_prebuilt(const Package *package)
 {
-    return strstr(package_info(package, "WHEEL"), "-manylinux");
+    if (strstr(package_info(package, "WHEEL"), "-manylinux"))
+        return true;
+    return !*package_info(package, "direct_url.json") &&
+           (matches_any(package->name, "torchvision torchaudio torchtext") ||
+            package_metadata(package).torch);
 }
 
 const char *public_version(const char *version)

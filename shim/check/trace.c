@@ -87,5 +87,6 @@ Trace trace_run(TraceRequest request)
     const char *said = after_marker(outcome.text, "error while loading shared libraries: ");
     if (!outcome.succeeded)
         trace.failure = said ? before_any(said, "\n") : outcome_text(&outcome);
+    trace.could_not_ask = outcome.error || outcome.timed_out;
     return trace;
 }

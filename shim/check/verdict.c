@@ -45,7 +45,7 @@ static Problem *fix_by_rebuild(const Site *site, Extension *extension, Problem *
     const Package *package = &extension->package;
     Recipe recipe;
     Strings release = matching_release(site, extension);
-    if (release.count)
+    if (release.count && matches_any(problem->id, CAUSED_BY_TORCH))
         return problem_fix(problem, "%s", install_code(site, package, release));
     if (extension->wheel) {
         problem_detail(problem, "SOURCE", "the directory or the git+https address of its source");
@@ -186,22 +186,39 @@ static const char *without_digits(const char *path)
     return join(split(path, DIGITS), "");
 }
 
+/* As libaddon_torch29.so is, for 2.9. */
+static bool is_named_for_other_torch(const Site *site, const Binary *file)
+{
+    const char *name = path_name(file->path);
+    Version own = version_at(site->torch ? site->torch->version : NULL);
+    return matches_any(name, "*[-_]torch[12][0-9]*") &&
+           !matches_any(name, format("*torch%d%d[!0-9]*", own.major, own.minor));
+}
+
 /*
  * A package may hold a file for each release of a library, or of Python, and load the one that
  * suits; and it may go on without a back end whose library is not installed.
  */
-static const Fault *decisive_fault(Extension *extension, Faults faults)
+static const Fault *decisive_fault(const Site *site, Extension *extension, Faults faults)
 {
+    Faults native =
+        FILTER(fault, faults, fault->kind != OTHER_PYTHON && fault->kind != OTHER_PROCESSOR);
+    faults = native.count ? native : faults;
     Set working = {0};
     EACH (fault, faults)
         if (!fault->kind)
             set_add(&working, without_digits(fault->file->path));
     const Fault *worst = NULL;
     Strings optional = {0};
+    bool has_others = false;
     EACH (fault, faults) {
         bool has_twin = set_has(&working, without_digits(fault->file->path));
         if (!fault->kind || (has_twin && fault->kind != DAMAGED))
             continue;
+        if (fault->kind < NO_FILE && is_named_for_other_torch(site, fault->file)) {
+            has_others = true;
+            continue;
+        }
         if (working.items.count && fault->kind == NO_LIBRARY)
             PUSH(optional, fault->what);
         else if (working.items.count && fault->kind == NO_FILE)
@@ -209,6 +226,8 @@ static const Fault *decisive_fault(Extension *extension, Faults faults)
         else if (!worst || fault->kind > worst->kind)
             worst = fault;
     }
+    if (!worst && has_others && !working.items.count)
+        extension->unchecked = "all its files are named for other releases of PyTorch";
     if (!worst && optional.count)
         PUSH(extension->notes, CONCAT("some of its files do not load, for lack of ",
                                       join(set_of(optional).items, ", ")));
@@ -273,7 +292,7 @@ static Problem *hardware_problem(const Site *site, Extension *extension)
 void extension_judge(Site *site, Extension *extension)
 {
     const Fault *fault =
-        decisive_fault(extension, linking_faults(site, extension, &extension->unchecked));
+        decisive_fault(site, extension, linking_faults(site, extension, &extension->unchecked));
     Problem *problem = NULL;
     if (fault) {
         problem = fault_problem(site, extension, fault);

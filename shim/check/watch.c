@@ -1,8 +1,5 @@
 #include "shim/check/check.h"
 
-/* What a change of PyTorch, and of the libraries that come with it, can cause. */
-#define CAUSED_BY_TORCH "other-pytorch cxx-abi other-cuda missing-library no-pytorch"
-
 /* Every installer makes this directory anew. */
 static const char *stamp_of(const Package *package)
 {

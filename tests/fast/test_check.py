@@ -219,7 +219,7 @@ def one_for_each_cuda(venv):
 
 
 def left_by_another_python(venv):
-    return [extension_file(venv, "ext/_C" + SUFFIX.replace("-3", "-2"), uses=["_PyGone"])]
+    return [extension_file(venv, "ext/_gone" + SUFFIX.replace("-3", "-2"), uses=["_PyGone"])]
 
 
 def in_need_of_the_driver(venv):
@@ -267,6 +267,15 @@ def test_packages_that_do_not_link_pytorch_are_left_alone(machine, venv):
     bridge = shared_object(venv / SITE / f"plain/bridge{SUFFIX}", uses=["aoti_torch_get_dim"])
     record(venv / SITE, "plain", "1", [bridge, write(venv / SITE / "plain/_empty.so", "")])
     assert "No PyTorch extension" in machine.shim("check").stdout
+
+
+def test_files_that_are_named_for_a_release_of_pytorch_count_only_for_that(machine, venv):
+    files = [extension_file(venv, f"ext/libaddon_torch{release}.so") for release in (27, 28)]
+    record(venv / SITE, "ext", "1.0", files)
+    install_torch(venv, "2.8.0")
+    assert verdict(machine)["id"] == "other-pytorch"
+    install_torch(venv, "2.14.0")
+    assert "not checked, since all its files are named" in machine.shim("check").stdout
 
 
 def test_without_pytorch(machine, venv):

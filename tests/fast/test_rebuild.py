@@ -304,7 +304,8 @@ def test_where_the_source_is_gone_it_says_what_to_type(machine, venv, project):
             {"direct_url": {"url": "file:///a.whl", "archive_info": {}}},
             "came from the wheel /a.whl",
         ),
-        ({"tag": "a-b-manylinux1", "requires": ["torch==2.7.1"]}, "install ext torch==2.8.0"),
+        ({"tag": "a-b-manylinux1", "requires": ["torch>=2.14"]}, "install ext torch==2.8.0"),
+        ({"requires": ["torch==2.7.1"]}, "install ext torch==2.8.0"),
     ],
 )
 def test_what_it_cannot_rebuild_is_left_with_its_fix(machine, venv, package, said):
