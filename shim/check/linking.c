@@ -177,9 +177,11 @@ static Set symbols_at_hand(const Site *site, const Extension *extension, const T
     return supplied;
 }
 
-static Fault plain_fault(const Base *base, const Binary *file)
+static Fault plain_fault(const Base *base, const Extension *extension, const Binary *file)
 {
-    const char *tag = python_tag_of(file->path);
+    /* A wheel for every Python loads its files by their paths, whatever their names say. */
+    const char *tag =
+        strstr(join(extension->tags, " "), "-abi3-") ? NULL : python_tag_of(file->path);
     if (file->defect)
         return (Fault){file->is_missing ? NO_FILE : DAMAGED, file, file->defect};
     if (base->processor && file->processor != base->processor)
@@ -197,7 +199,7 @@ Faults linking_faults(Site *site, const Extension *extension, const char **unche
     }
     Faults faults = {0};
     EACH (file, extension->files)
-        PUSH(faults, plain_fault(site->base, *file));
+        PUSH(faults, plain_fault(site->base, extension, *file));
     *unchecked = site->base->unchecked;
     if (*unchecked || !FIND(fault, faults, !fault->kind) ||
         FIND(fault, faults, fault->kind == DAMAGED))

@@ -289,6 +289,8 @@ def test_files_for_another_python_or_processor(machine, venv):
     file = extension_file(venv, "ext/_C.cpython-27-x86_64-linux-gnu.so")
     record(venv / SITE, "ext", "1.0", [file])
     assert verdict(machine)["message"].endswith("built for Python 2.7")
+    record(venv / SITE, "ext", "1.0", [file], tag="cp27-abi3-linux_x86_64")
+    assert verdict(machine)["id"] is None
     content = file.read_bytes()
     file.write_bytes(content[:18] + b"\x15\0" + content[20:])
     assert verdict(machine)["id"] == "other-platform"
