@@ -4,6 +4,7 @@ The import hook: waits for the few modules that take part in a build, and attach
 Python calls `install` at every start, so this module imports only what is loaded already.
 
     builder.py        PyTorch's extension builder gets the variables that nvcc-shim decides on
+    jit_lock.py       and a lock that dies with its process
     in_pip.py         pip hands its builds what they need, and installs PyTorch before them
     wheel_cache.py    pip's cache keeps the wheels of each decision apart
     lender.py         what an installer tells its builds about the environment

@@ -19,6 +19,7 @@ from types import ModuleType
 from typing import Any, Optional
 
 from . import BUILDER, ask, complain
+from .jit_lock import surviving
 
 Changes = dict[str, Optional[str]]
 Function = Callable[..., Any]
@@ -181,6 +182,7 @@ def attach(module: ModuleType, is_setup: bool) -> None:
     builds = Builds(is_setup)
     for name in BUILD_FUNCTIONS:
         wrap(module, name, builds.in_its_directory)
+    wrap(module, "FileBaton", surviving)
     if is_setup:
         return
     lend_cuda_home(module, builds)

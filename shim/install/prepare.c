@@ -48,7 +48,9 @@ void install_prepare(const InstallLine *line)
     if (line->installer == UNKNOWN_INSTALLER)
         note(NOTICE, "this installer is not one that nvcc-shim knows, so it runs unchanged: its "
                      "builds get the toolkit, but not the environment's PyTorch");
-    else if (line->installer == UV_OTHER || line->installer >= UV_PIP)
+    else if (line->installer == UV_PROJECT)
+        uv_project_prepare(line);
+    else if (line->installer == UV_OTHER || line->installer == UV_PIP)
         uv_prepare(line);
     else if (package && line->installer == NO_INSTALLER &&
              !same(path_name(line->words.at[0]), "uv"))

@@ -6,6 +6,7 @@ EMBED(gpus_text, "python/nvcc_shim/gpus.py");
 EMBED(setup_options_text, "python/nvcc_shim/setup_options.py");
 EMBED(wheel_cache_text, "python/nvcc_shim/wheel_cache.py");
 EMBED(in_pip_text, "python/nvcc_shim/in_pip.py");
+EMBED(jit_lock_text, "python/nvcc_shim/jit_lock.py");
 EMBED(builder_text, "python/nvcc_shim/builder.py");
 EMBED(boot_text, "python/nvcc_shim/boot/sitecustomize.py");
 EMBED(package_text, "python/nvcc_shim/__init__.py");
@@ -27,6 +28,7 @@ bool python_package_place(const char *site)
                  {"setup_options.py", setup_options_text},
                  {"wheel_cache.py", wheel_cache_text},
                  {"in_pip.py", in_pip_text},
+                 {"jit_lock.py", jit_lock_text},
                  {"builder.py", builder_text},
                  {"boot/sitecustomize.py", boot_text},
                  {"__init__.py", package_text}};

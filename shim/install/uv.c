@@ -81,10 +81,6 @@ void uv_prepare(const InstallLine *line)
     if (line->installer == UV_PIP && line->torch.count &&
         !install_line_has(line, "--dry-run --check -t --target --prefix"))
         install_torch_first(line);
-    if (line->installer == UV_PROJECT) {
-        uv_project_prepare(line);
-        return;
-    }
     const char *stand_in = uv_lend(line), *own = variable("UV_BUILD_CONSTRAINT");
     const char *file = stand_in ? scratch_path("constraints.txt") : NULL;
     if (!file || line->installer != UV_PIP || !file_write(file, stand_in, strlen(stand_in), 0600))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -221,8 +222,7 @@ print(CUDA_HOME)
 
 
 def test_an_entry_without_a_value_unsets_its_variable(machine, venv):
-    for name in ("nvcc_shim.pth", "nvcc_shim/__init__.py", "nvcc_shim/builder.py"):
-        write(venv / SITE / name, (ROOT / "python" / name).read_bytes())
+    shutil.copytree(ROOT / "python", venv / SITE, dirs_exist_ok=True)
     script(venv / SITE / "nvcc_shim/bin/nvcc-shim", r"printf '%s\0' A B= C=x=y NEVER_SET")
     code = "show([os.environ.get(name) for name in 'ABC'])"
     assert shown(machine, code, A=1, B=1) == [[None, "", "x=y"]]

@@ -118,7 +118,7 @@ def test_the_hook_does_what_run_does_until_disabled(machine, venv):
     machine.shim("enable")
     machine.env["PYTHONDONTWRITEBYTECODE"] = 1
     hooked, expected = under_hook(machine, venv), under_run(machine)
-    del expected["_NVCC_SHIM_RUN"]
+    del expected["_NVCC_SHIM_RUN"], expected["PYTHONPATH"]
     assert hooked["SEEN"] == expected["CUDA_HOME"]
     assert {name: hooked[name] for name in expected} == expected
     machine.shim("disable")

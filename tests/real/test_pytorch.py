@@ -1,5 +1,7 @@
 """Real PyTorch builds, on a machine whose own toolkit is CUDA 13."""
 
+import os
+import signal
 from collections import Counter
 
 from machine import SITE, write
@@ -82,3 +84,19 @@ def test_jit_is_refused_by_path_alone_and_cured_by_the_hook(real, venv):
     assert not list(real.home.rglob("shim_probe.so"))
     real.shim("enable", "--python", venv)
     assert real.run(*jit, CUDA_HOME=real.system).stdout.split() == ["12060"] * 3
+
+
+def test_a_jit_build_that_was_killed_does_not_hang_the_next(real, venv):
+    real.shim("enable", "--python", venv)
+    write(real.work / "a.cpp", '#include "pause.h"\nextern "C" int a() { return 1; }\n')
+    os.mkfifo(real.work / "pause.h")
+    code = "from torch.utils.cpp_extension import load; load('a', 'a.cpp', is_python_module=False)"
+    killed = real.start(venv / "bin/python", "-c", code)
+    with open(real.work / "pause.h", "w"):
+        os.killpg(killed.pid, signal.SIGKILL)
+    killed.communicate()
+    assert list(real.home.rglob("lock"))
+    (real.work / "pause.h").unlink()
+    write(real.work / "pause.h", "")
+    real.run(venv / "bin/python", "-c", code, seconds=200)
+    assert list(real.home.rglob("a.so")) and not list(real.home.rglob("lock"))
