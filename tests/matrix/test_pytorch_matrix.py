@@ -23,7 +23,7 @@ def test_pips_isolated_build_from_a_git_url(real, venv):
 
 def test_pips_isolation_by_a_venv(real, venv):
     install = [venv / "bin/pip", "install", "--no-deps", "--use-feature=venv-isolation"]
-    real.shim("run", "--", *install, real.isolated_project(), CUDA_HOME=real.system, seconds=600)
+    real.shim("run", "--", *install, real.project(), CUDA_HOME=real.system, seconds=600)
     assert real.built_with(venv) == "12.6"
 
 
@@ -52,7 +52,7 @@ def test_uv(real, venv, way):
     install = [real.tool("uv"), "pip", "install", "--no-deps", "--python", venv]
     real.env["CUDA_HOME"] = real.system
     if way == "run":
-        real.shim("run", "--", *install, real.isolated_project(), seconds=600)
+        real.shim("run", "--", *install, real.project(), seconds=600)
     else:
         real.shim("enable", "--python", venv)
         real.run(

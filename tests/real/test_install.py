@@ -69,7 +69,7 @@ def test_pip_installs_from_git_with_apts_libraries_and_cures_a_stale_variable(re
     assert_is_whole_package(package)
 
     real.env["CUDA_HOME"] = real.system
-    real.pip(venv, real.project())
+    real.run(venv / "bin/pip", "install", real.project())
     assert real.built_with(venv) == "12.6"
     assert "can succeed" in real.run(venv / "bin/nvcc-shim", "doctor").stdout
     real.run(venv / "bin/nvcc-shim", "disable")
