@@ -45,6 +45,9 @@ def build_wheel(directory, config_settings=None, metadata_directory=None):
         for path, text in files.items():
             wheel.writestr(path, text)
     return name + "-1.0-py3-none-any.whl"
+def get_requires_for_build_wheel(config_settings=None):
+    runpy.run_path(os.path.abspath("setup.py"))
+    return []
 build_editable = build_wheel
 """
 WITH_SETUPTOOLS = """

@@ -67,4 +67,4 @@ def assert_is_whole_package(package):
         needs = dynamic_section(package / "bin" / program)
         assert "libc.so.6" in needs and not [name for name in HEADERS if f"lib{name}." in needs]
     assert tree(package / "cures") == cure_headers()
-    assert (package.parent / "nvcc_shim.start").read_text() == "nvcc_shim:install\n"
+    assert (package / "boot/sitecustomize.py").exists()

@@ -280,7 +280,7 @@ class Machine:
         plan = {"actions": {"FETCH": [{"name": "part", "size": 5_000_000, "license": "Terms"}]}}
         script(
             self.bin / "micromamba",
-            f'echo "$*" >>{quote(self.root / "conda")}\n'
+            f'[ "$1" != config ] || exit; echo "$*" >>{quote(self.root / "conda")}\n'
             f'case "$*" in *--dry-run*) echo {quote(json.dumps(plan))} ;;\n'
             f'*) cp -r {quote(template)} "$4" ;; esac',
         )

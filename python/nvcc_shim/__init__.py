@@ -129,9 +129,8 @@ def is_build_script() -> bool:
     name = os.path.basename(path)
     if name == "-c":
         code = text_of("/proc/self/cmdline").partition(b"\0-c\0")[2].partition(b"\0")[0]
-        return (b"setup.py" in code and b"setuptools" in code) or (
-            b"backend." in code and b"build_" in code
-        )
+        is_uvs = b" as backend\n" in code and b"build" in code
+        return is_uvs or (b"setup.py" in code and b"setuptools" in code)
     if name in ("setup.py", "_in_process.py"):
         return True
     return name.startswith("setup") and b"setuptools" in text_of(path)

@@ -18,7 +18,7 @@ from contextvars import ContextVar
 from types import ModuleType
 from typing import Any, Optional
 
-from . import BUILDER, ask, complain
+from . import BUILDER, ask, complain, text_of
 from .jit_lock import surviving
 
 Changes = dict[str, Optional[str]]
@@ -178,13 +178,26 @@ def wrap(module: ModuleType, name: str, wrapper: Callable[[Function], Function])
         setattr(module, name, wrapper(vars(module)[name]))
 
 
+def share_the_limit_on_jobs(module: ModuleType) -> None:
+    """Some scripts limit their jobs by memory too, but only while MAX_JOBS is not set."""
+    is_ours = "_NVCC_SHIM_THREADS" in os.environ and "MAX_JOBS" in os.environ
+    if not is_ours or b"MAX_JOBS" not in text_of("setup.py"):
+        return
+    ours = int(os.environ.pop("MAX_JOBS"))
+
+    def at_most_ours(count: Function) -> Function:
+        return lambda *args, **kwargs: min(count(*args, **kwargs) or ours, ours)
+
+    wrap(module, "_get_num_workers", at_most_ours)
+
+
 def attach(module: ModuleType, is_setup: bool) -> None:
     builds = Builds(is_setup)
     for name in BUILD_FUNCTIONS:
         wrap(module, name, builds.in_its_directory)
     wrap(module, "FileBaton", surviving)
     if is_setup:
-        return
+        return share_the_limit_on_jobs(module)
     lend_cuda_home(module, builds)
     vars(module)["os"] = BuildersOs(builds)
     # New releases hold this class under a private name until it is asked for.

@@ -11,7 +11,7 @@ bool process_is_setup(const Process *process)
     Strings words = process->is_python ? process_arguments(process) : (Strings){0};
     return FIND(word, words,
                 word != words.at && same(word[-1], "-c")
-                    ? matches_any(*word, "*setup.py* *backend.*")
+                    ? matches_any(*word, "*setup.py* *backend.* *as?backend*")
                     : matches_any(path_name(*word), "setup*.py _in_process.py"));
 }
 

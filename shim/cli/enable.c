@@ -2,7 +2,7 @@
 #include "shim/cli/cli.h"
 #include "shim/install/install.h"
 
-/* Python runs the hook from one of these two: the second from 3.15 on (PEP 829). */
+/* Python runs the hook from one of these two: the second from 3.18 on (PEP 829). */
 #define START_FILE "nvcc_shim.start"
 
 EMBED(pth_text, "python/" HOOK_FILE);
@@ -41,9 +41,14 @@ static bool is_from_wheel(const char *package)
     return !path_link(programs) && is_folder(programs);
 }
 
+/* Python 3.15 reads the second file too, but takes as long over it as over the rest of its start.
+ */
 static bool place_all(const char *site)
 {
-    return python_package_place(site) && python_file_place(site, START_FILE, start_text) &&
+    bool needs_start = number_after(path_name(path_parent(site)), "python3.") >= 18;
+    return python_package_place(site) &&
+           (needs_start ? python_file_place(site, START_FILE, start_text)
+                        : remove_tree(path_join(site, START_FILE))) &&
            python_file_place(site, HOOK_FILE, pth_text);
 }
 

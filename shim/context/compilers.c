@@ -71,11 +71,11 @@ static Problem *stand_in_front(const char *variable_name, CompilerCommand comman
     if (problem)
         return problem;
     /* PyTorch judges a compiler as clang only when CXX starts with that word. */
-    if (after_prefix(command.name, "clang") && same(command.name, path_name(driver))) {
+    if (after_prefix(path_name(driver), "clang")) {
         Strings folders = path_folders();
         folders.at[0] = CONCAT(folders.at[0], ":", path_parent(driver));
         variable_set("PATH", join(folders, ":"));
-        driver = command.name;
+        driver = path_name(driver);
     }
     variable_lend(variable_name,
                   CONCAT(driver, command.flags.count ? " " : NULL, join(command.flags, " ")));

@@ -89,6 +89,8 @@ static int library_of_python(const Torch *torch)
 Needs context_build_needs(const Context *context)
 {
     const Torch *torch = context_fits_torch(context) ? context->torch : NULL;
-    return (Needs){context->selection.toolkit, torch ? torch_standard(torch) : 0,
-                   torch ? library_of_python(torch) : 0};
+    const Toolkit *toolkit = context->selection.toolkit;
+    return torch ? (Needs){toolkit, torch_standard(torch), library_of_python(torch),
+                           torch_first_refused(torch, "CLANG", toolkit->version)}
+                 : (Needs){toolkit};
 }

@@ -6,9 +6,12 @@ static const struct {
     const char *requirement;
     int cuda, oldest_gpu, newest_gpu;
 } torches[] = {{"torch", 13, 75, INT_MAX},
+#ifndef __aarch64__ /* for which the earlier ones have no CUDA */
                {"torch>=2.8,<2.11", 12, 75, 129},
                {"torch==2.7.*", 12, 50, 90},
-               {"torch==2.0.*", 11, 37, 89}};
+               {"torch==2.0.*", 11, 37, 89}
+#endif
+};
 
 static const char *fetch_for_torch(const Exam *exam, const char *options)
 {

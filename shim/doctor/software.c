@@ -121,7 +121,7 @@ Problem *torch_objection(const Exam *exam, const Toolkit *toolkit, const char *c
 {
     const Torch *torch = exam_cuda_torch(exam);
     const Compiler *compiler = torch && cxx ? compiler_named(cxx) : NULL;
-    int refused = compiler ? torch_first_refused_gcc(torch, toolkit->version) : 0;
+    int refused = compiler ? torch_first_refused(torch, "GCC", toolkit->version) : 0;
     if (!refused || !same(compiler->family, "gcc") || compiler->version.major < refused)
         return NULL;
     return problem_new("host-compiler",

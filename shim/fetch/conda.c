@@ -15,16 +15,38 @@ EMBED(conda_client_source, "python/conda_client.py");
 /* Half of gcc's size on disk, and of no use to C and C++. */
 #define GCC_BALLAST "*/sysroot/usr/lib64/locale */sysroot/usr/share libexec/gcc/*/*/cc1obj*"
 
-/* Returns why there is none, or NULL. */
-static const char *find_client(const Order *order, Strings *client)
+static Strings installed_clients(void)
 {
     /* In an initialised shell they are functions, and the variables name the programs. */
     const char *names[] = {"micromamba", variable("MAMBA_EXE"), "mamba", "conda",
                            variable("CONDA_EXE")};
-    *client = STRINGS(FIRST(name, ROWS(names), *name ? find_program(*name) : NULL));
-    if (client->count)
-        return NULL;
+    Strings clients = {0};
+    EACH (name, FILTER(each, ROWS(names), *each && find_program(*each)))
+        strings_add_once(&clients, find_program(*name));
+    return clients;
+}
 
+/* A client shows a password as asterisks, which would not open the mirror. */
+static bool is_mirror(const char *channel)
+{
+    return matches_any(channel, "*://*/conda-forge *://*/conda-forge/") && !strchr(channel, '*');
+}
+
+/* --override-channels would discard a mirror that stands among the user's channels. */
+static const char *channel_of(const char *client)
+{
+    EACH (verb, STRINGS("list", "--show")) {
+        Strings question = STRINGS(client, "config", *verb, "channels", "--json");
+        EACH (word, split(child_probe(question, (Strings){0}).text, "\""))
+            if (is_mirror(*word))
+                return *word;
+    }
+    return "conda-forge";
+}
+
+/* Returns why there is none, or NULL. */
+static const char *own_client(const Order *order, Strings *client)
+{
     const char *python;
     Strings installer = installer_find(order, &python);
     if (!installer.count)
@@ -70,7 +92,7 @@ static Answer create(const Offer *offer, const char *folder, const char *mode)
         PUSH(child.changes, CONCAT("CONDA_PKGS_DIRS=", store_downloads()));
     strings_extend(&child.words, offer->client);
     strings_extend(&child.words, STRINGS("create", "--yes", "--prefix", folder, "--json",
-                                         "--override-channels", "--channel", "conda-forge", mode));
+                                         "--override-channels", "--channel", offer->channel, mode));
     strings_extend(&child.words, offer->packages);
     Outcome outcome = progress_ask(child);
 
@@ -126,15 +148,24 @@ static void take_plan(const json_t *actions, const char *left_out, Offer *offer)
 static const char *solve(const Order *order, const char *what, Strings optional,
                          const char *left_out, Offer *offer)
 {
-    const char *no_client = find_client(order, &offer->client);
+    Strings clients = installed_clients();
+    const char *no_client = clients.at ? NULL : own_client(order, &offer->client);
     if (no_client)
         return no_client;
     say("asking conda-forge for %s", what);
-    for (;;) {
+    offer->channel = "conda-forge";
+    for (size_t at = 0;;) {
+        if (clients.at) {
+            offer->client = STRINGS(clients.at[at]);
+            offer->channel = channel_of(clients.at[at]);
+        }
         Answer answer = create(offer, store_draft("cuda-plan"), "--dry-run");
         if (!answer.complaint)
             take_plan(json_object_get(answer.json, "actions"), left_out, offer);
         json_decref(answer.json);
+        /* One that is broken, or too old for the channel, says nothing about the others. */
+        if (answer.complaint && !answer.is_unsolvable && ++at < clients.count)
+            continue;
         if (!answer.is_unsolvable)
             return answer.complaint ? in_one_line(answer.complaint) : NULL;
         size_t wished = offer->packages.count;

@@ -74,11 +74,12 @@ typedef struct Offer {
     Version version;
     const char *from; /* a registry's name, or the address of the archives */
     Downloads downloads;
-    bool keeps_stubs; /* of the libraries that conda leaves out */
-    bool is_estimate; /* of the downloads' size */
-    Strings client;   /* the start of the registry client's command */
-    Strings packages; /* what that is asked for */
-    Strings tried;    /* the names of the sources up to this one */
+    bool keeps_stubs;    /* of the libraries that conda leaves out */
+    bool is_estimate;    /* of the downloads' size */
+    Strings client;      /* the start of the registry client's command */
+    const char *channel; /* conda-forge, or the user's mirror of it */
+    Strings packages;    /* what that is asked for */
+    Strings tried;       /* the names of the sources up to this one */
     Problem *(*install)(const struct Offer *offer, const char *folder);
 } Offer;
 

@@ -44,6 +44,7 @@ typedef struct {
     const Toolkit *toolkit;
     int standard; /* such as 17; 0 for the compiler's default */
     int library;  /* N of the libstdc++.so.6.0.N that will load the result; 0 when unknown */
+    int first_refused_clang; /* by PyTorch, whose limit is lower than the toolkit's; else 0 */
 } Needs;
 
 /* Why it does not suit, or NULL. The problem has an id and no fix. */

@@ -45,6 +45,12 @@ Problem *compiler_objection(const Compiler *compiler, Needs needs)
         return problem_new("host-compiler", "CUDA %s takes %s %d at most, and %s is %s",
                            version_text(toolkit->version), compiler->family, newest,
                            compiler->program, version_text(compiler->version));
+    if (same(compiler->family, "clang") && needs.first_refused_clang &&
+        compiler->version.major >= needs.first_refused_clang)
+        return problem_new("host-compiler",
+                           "with CUDA %s, PyTorch takes clang %d at most, and %s is %s",
+                           version_text(toolkit->version), needs.first_refused_clang - 1,
+                           compiler->program, version_text(compiler->version));
     const char *error = trial_error(compiler, toolkit, needs.standard);
     if (error)
         return failed_trial(compiler, toolkit, error);

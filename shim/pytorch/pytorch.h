@@ -46,8 +46,8 @@ Strings torch_own_flags(const Torch *torch);
 bool torch_wraps_compilers(const Torch *torch);
 /* The C++ standard that it builds extensions with, such as 17; 0 when unknown. */
 int torch_standard(const Torch *torch);
-/* The oldest gcc that its setuptools builds refuse with that toolkit; 0 when it sets no limit. */
-int torch_first_refused_gcc(const Torch *torch, Version cuda);
+/* The oldest "GCC" or "CLANG" that its builds refuse with that toolkit; 0 when it sets no limit. */
+int torch_first_refused(const Torch *torch, const char *family, Version cuda);
 /* What a name such as Ampere stands for in its lists of architectures; else NULL. */
 const char *torch_named_archs(const Torch *torch, const char *name);
 /* Whether its setuptools is so old that without ninja it compiles C++ with CC. */

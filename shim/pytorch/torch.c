@@ -161,9 +161,9 @@ int torch_standard(const Torch *torch)
 }
 
 /* From a row such as `'12.6': ((6, 0, 0), (14, 0)),`. */
-int torch_first_refused_gcc(const Torch *torch, Version cuda)
+int torch_first_refused(const Torch *torch, const char *family, Version cuda)
 {
-    const char *table = after_marker(builder_source(torch), "\nCUDA_GCC_VERSIONS");
+    const char *table = after_marker(builder_source(torch), CONCAT("\nCUDA_", family, "_VERSIONS"));
     const char *off = variable("TORCH_DONT_CHECK_COMPILER_ABI");
     if (!table || (off && matches_any(off, "ON 1 YES TRUE Y")))
         return 0;

@@ -3,7 +3,7 @@ import os
 import shutil
 
 import pytest
-from machine import SITE, failing_trial, fake_torch, gencodes, quote, script, write
+from machine import ARCH, SITE, failing_trial, fake_torch, gencodes, quote, script, write
 
 
 @pytest.fixture
@@ -213,6 +213,12 @@ def test_a_fault_is_found_and_its_printed_fix_cures_it(
     )
     after = json.loads(after.stdout)
     assert after["findings"] == [] and after["ways"]["run"]["works"]
+
+
+def test_no_fix_installs_a_pytorch_that_has_no_cuda_on_this_processor(machine, healthy):
+    gpu("7.0", "13.0", "75 80")(machine, healthy)
+    fixes = [finding["fix"] for finding in machine.json("doctor", status=1)["findings"]]
+    assert fixes and any("torch==2.7" in fix for fix in fixes) == (ARCH != "aarch64")
 
 
 def test_a_healthy_machine_gets_one_screen_and_no_warning(machine):

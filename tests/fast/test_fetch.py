@@ -250,6 +250,7 @@ def fake_conda(machine, template, packages, lacking="nothing"):
     unsolvable = {"solver_problems": [], "message": f"a long dump about {lacking}"}
     script(
         machine.bin / "micromamba",
+        '[ "$1" != config ] || { [ "$2" != "${FAKE_VERB-}" ] || echo "$FAKE_CHANNELS"; exit; }\n'
         f'echo "$*" >>{quote(machine.root / "conda")}; echo chatter >&2\n'
         f'case "$*" in *{lacking}*) echo {quote(json.dumps(unsolvable))}; exit 1 ;;\n'
         f"*--dry-run*) echo {quote(json.dumps({'actions': {'LINK': rows, 'FETCH': rows}}))} ;;\n"
@@ -286,6 +287,22 @@ def test_a_build_gets_headers_from_conda_without_their_libraries(machine, has_wh
     # conda's PyTorch has the library to load; beside the wheels nothing has.
     left = list(machine.state.glob("toolkits/*/targets/any/lib/**/libcurand.so"))
     assert [path.exists() for path in left] == ([] if has_wheels else [True, True])
+
+
+@pytest.mark.parametrize("verb", ["list", "--show"])
+def test_conda_keeps_the_mirror_among_its_channels(machine, verb):
+    asked = fake_conda(machine, machine.toolkit("12.4", machine.root / "template"), {})
+    channels = json.dumps({"channels": ["defaults", "https://mirror.invalid/conda-forge/"]})
+    machine.shim("fetch", "12.4", FAKE_VERB=verb, FAKE_CHANNELS=channels)
+    assert asked.read_text().count("--channel https://mirror.invalid/conda-forge/ ") == 2
+
+
+def test_conda_is_tried_when_mamba_fails(machine):
+    fake_conda(machine, machine.toolkit("12.4", machine.root / "template"), {})
+    (machine.bin / "micromamba").rename(machine.bin / "conda")
+    script(machine.bin / "mamba", "echo 'critical libmamba Could not read the index' >&2; exit 1")
+    machine.shim("fetch", "12.4")
+    assert usable(machine) == ["12.4"]
 
 
 def test_a_conda_that_fails_leaves_nothing(machine):

@@ -1,5 +1,5 @@
 import pytest
-from machine import failing_trial
+from machine import SITE, failing_trial
 
 
 @pytest.fixture(autouse=True)
@@ -90,3 +90,13 @@ def test_with_none_at_hand_it_says_which_to_install(machine):
     call = machine.compile()
     assert call.args == ["-c", "a.cu"] and "install g++-13" in call.stderr
     assert "not installed" in machine.refusal(NVCC_SHIM_HOST_COMPILER="g++-13")
+
+
+def test_a_clang_is_within_pytorchs_own_limit_and_is_named_so_that_pytorch_knows_it(machine):
+    (machine.bin / "g++-11").unlink()
+    machine.compiler("clang++-17", 17)
+    builder = machine.venv(cuda="12.4", activate=True) / SITE / "torch/utils/cpp_extension.py"
+    chosen = ["run", "--", "sh", "-c", "echo $CXX"]
+    assert machine.shim(*chosen).stdout == "clang++-17\n"
+    builder.write_text("\nCUDA_CLANG_VERSIONS = {\n    '12.4': ((7, 0), (17, 0)),\n}\n")
+    assert machine.shim(*chosen).stdout == "clang++-15\n"

@@ -99,6 +99,12 @@ def test_the_arch_list_is_supplied_or_repaired(machine, venv, typed, given):
     assert env["TORCH_CUDA_ARCH_LIST"] == given
 
 
+def test_a_family_target_passes_where_pytorch_lists_it(machine, venv):
+    builder = venv / SITE / "torch/utils/cpp_extension.py"
+    builder.write_text(builder.read_text().replace("'9.0a'", "'9.0a', '12.0f'"))
+    assert "warning" not in machine.shim("env", TORCH_CUDA_ARCH_LIST="12.0f").stderr
+
+
 def test_a_cuda_version_in_the_arch_list_is_explained_and_a_gpu_needs_no_list(machine, venv):
     assert "looks like a CUDA version" in machine.shim("env", TORCH_CUDA_ARCH_LIST="12.2").stderr
     machine.gpus("8.6")

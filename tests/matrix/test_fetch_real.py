@@ -48,6 +48,13 @@ def test_from_only_cuda_13_to_a_finished_build(real, mirror, source):
     assert [toolkit["version"] for toolkit in real.json("list")["toolkits"]] == ["13.0"]
 
 
+def test_micromamba_asks_the_mirror_among_the_users_channels(real, mirror):
+    real.micromamba()
+    write(real.home / ".condarc", f"channels: [{mirror.url}/conda-forge]")
+    real.shim("fetch", "12.4", status=1)
+    assert mirror.requests and all(path.startswith("/conda-forge/") for path in mirror.requests)
+
+
 def test_a_fetched_gcc_stands_in_for_one_that_is_too_new(real):
     real.install("12.1")
     real.only_fake_compilers()

@@ -13,7 +13,7 @@ from installing import (
     checkout,
     no_libraries,
 )
-from machine import fake_torch, write
+from machine import ROOT, fake_torch, write
 from real_machine import stored
 
 SEEN = "import torch.utils.cpp_extension as it; print(it.CUDA_HOME)"
@@ -86,6 +86,8 @@ def test_the_hook_on_other_pythons(real, version):
 
     if version == "3.15":
         # From 3.18 on, the import line of a .pth file is ignored.
+        assert not (site / "nvcc_shim.start").exists()
+        write(site / "nvcc_shim.start", (ROOT / "python/nvcc_shim.start").read_text())
         write(site / "nvcc_shim.pth", "")
         assert "cuda-12.6" in real.run(python, "-c", SEEN).stdout
     real.shim("disable", "--python", venv)
