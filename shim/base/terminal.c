@@ -3,23 +3,89 @@
 #include "shim/base/file.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/wait.h>
 #include <termios.h>
+#include <time.h>
 #include <unistd.h>
 
-static int capture;
-static bool is_shown;
+/* These make sure of a row below the cursor, go there, clear it, and come back. */
+#define ROW_BELOW "\033D\033M\0337\033[B\r\033[K"
+#define BACK "\0338"
 
-static void copy_output(const Child *child, int seconds)
+enum { SECONDS_BETWEEN_LOG_LINES = 60, USUAL_WIDTH = 80 };
+
+static int capture;
+static const char *(*ask_status)(void); /* NULL while the output is held back */
+static char status[KIB];
+static bool is_drawn, is_mid_line;
+
+/* The child's own spinner keeps its row and its cursor. */
+static void draw(const char *text)
 {
-    (void)seconds;
+    struct winsize size = {0};
+    if ((is_drawn || *text) && ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0)
+        dprintf(STDERR_FILENO, ROW_BELOW "%.*s" BACK, (size.ws_col ? size.ws_col : USUAL_WIDTH) - 1,
+                text);
+    is_drawn = *text;
+}
+
+/* It is worked out in a child, since this process never frees what it allocates. */
+static void renew_status(void)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return;
+    pid_t pid = fork();
+    if (pid == 0) {
+        const char *text = ask_status();
+        _exit(text && !write_all(ends[1], text, strlen(text)));
+    }
+    close(ends[1]);
+    ssize_t got = read(ends[0], status, sizeof status - 1);
+    status[got > 0 ? got : 0] = 0;
+    close(ends[0]);
+    if (pid > 0)
+        waitpid(pid, NULL, 0);
+}
+
+static void show_status(void)
+{
+    static time_t asked;
+    bool is_terminal = isatty(STDERR_FILENO) && !same(variable("TERM"), "dumb");
+    asked = asked ? asked : time(NULL);
+    bool is_due = time(NULL) - asked >= (is_terminal ? 1 : SECONDS_BETWEEN_LOG_LINES);
+    if (is_due && (is_terminal || !is_mid_line)) {
+        asked = time(NULL);
+        renew_status();
+        if (!is_terminal && *status)
+            dprintf(STDERR_FILENO, "%s\n", status);
+    }
+    if (is_terminal && (is_due || !is_drawn))
+        draw(status);
+}
+
+static void copy_output(const Child *child)
+{
     char bytes[4 * KIB];
     for (ssize_t got; (got = read(child->watched, bytes, sizeof bytes)) > 0;) {
         write_all(capture, bytes, (size_t)got);
-        if (is_shown)
-            write_all(STDERR_FILENO, bytes, (size_t)got);
+        if (!ask_status)
+            continue;
+        draw("");
+        write_all(STDERR_FILENO, bytes, (size_t)got);
+        is_mid_line = bytes[got - 1] != '\n';
     }
+}
+
+static void attend(const Child *child, int seconds)
+{
+    (void)seconds;
+    copy_output(child);
+    if (ask_status)
+        show_status();
 }
 
 /* Where stderr is a terminal: our end, and the child's, of another that is as large. */
@@ -45,9 +111,10 @@ static Outcome run_through(Child child, const int ends[2])
     child.output = child.output == capture ? ends[1] : child.output;
     child.errors = ends[1];
     child.watched = ends[0];
-    child.meanwhile = copy_output;
+    child.meanwhile = attend;
     Outcome outcome = child_run(&child);
-    copy_output(&child, 0);
+    copy_output(&child);
+    draw("");
     close(ends[0]);
     close(ends[1]);
     return outcome;
@@ -59,7 +126,7 @@ Outcome terminal_run(Child child)
     return child.errors && open_terminal(ends) ? run_through(child, ends) : child_run(&child);
 }
 
-Outcome terminal_relay(Child child, int copy)
+Outcome terminal_relay(Child child, int copy, const char *(*status_text)(void))
 {
     int ends[2];
     struct stat output, errors;
@@ -70,6 +137,6 @@ Outcome terminal_relay(Child child, int copy)
     /* Where both streams go to one place, they must keep their order. */
     child.output = output.st_dev == errors.st_dev && output.st_ino == errors.st_ino ? copy : 0;
     child.errors = copy;
-    is_shown = true;
+    ask_status = status_text;
     return run_through(child, ends);
 }

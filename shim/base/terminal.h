@@ -6,5 +6,9 @@
 
 /* As child_run. Where stderr is a terminal, the child writes to `errors` through one of its own. */
 Outcome terminal_run(Child child);
-/* As child_run. What the child writes to stderr appears there as usual, and also goes to `copy`. */
-Outcome terminal_relay(Child child, int copy);
+/*
+ * As child_run. What the child writes to stderr appears there as usual, and also goes to `copy`.
+ * `status_text` gives a line, or NULL: a terminal shows it below that output, and a log each
+ * minute.
+ */
+Outcome terminal_relay(Child child, int copy, const char *(*status_text)(void));

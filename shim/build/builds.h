@@ -118,6 +118,7 @@ Strings records_files(Records records, Listed kind);
 bool record_has(const Record *record, Listed kind, const char *path);
 /* When it was listed, which holds still while a compile rewrites the file; else 0. */
 Time record_listed_at(const Record *record, Listed kind, const char *path);
+size_t record_count_since(const Record *record, Listed kind, Time since);
 /* The file_stamp of each that was listed, wherever it may be now. */
 Strings record_stamps(const Record *record, Listed kind);
 

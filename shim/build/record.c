@@ -148,11 +148,20 @@ bool record_has(const Record *record, Listed kind, const char *path)
     return entry && same(unchanged_file(entry, kind), path);
 }
 
-Time record_listed_at(const Record *record, Listed kind, const char *path)
+static Time time_of_entry(const char *entry)
 {
-    const char *entry = entry_of(record, kind, path);
     struct stat status;
     return entry && lstat(entry, &status) == 0 ? time_of(status.st_mtim) : 0;
+}
+
+Time record_listed_at(const Record *record, Listed kind, const char *path)
+{
+    return time_of_entry(entry_of(record, kind, path));
+}
+
+size_t record_count_since(const Record *record, Listed kind, Time since)
+{
+    return FILTER(entry, entries_of(record, kind), time_of_entry(*entry) >= since).count;
 }
 
 Strings record_stamps(const Record *record, Listed kind)

@@ -54,13 +54,6 @@ static Request request_for(const Invocation *invocation, const BuildLine *line)
     return request;
 }
 
-static bool is_disabled(void)
-{
-    Context context = {0};
-    return !settings_load(&context.settings, process_start_folders(working_folder())) &&
-           context_is_disabled(&context);
-}
-
 /* Returns the words to run. */
 static Strings prepare_run(const Invocation *invocation, const BuildLine *line,
                            const InstallLine *install)
@@ -109,7 +102,11 @@ int command_run(const Invocation *invocation)
     variables_restore(key_variable(&keys[KEY_CUDA]));
     BuildLine line = build_line_read(invocation->operands);
     InstallLine install = install_begin(build_line_command(&line));
-    bool is_off = is_disabled() || (install.is_of_script && install.installer < UV_OTHER);
+    Settings settings;
+    stop_on(settings_load(&settings, process_start_folders(working_folder())));
+    install.is_quiet = settings_are(&settings, KEY_VERBOSE, "quiet");
+    bool is_off = settings_are(&settings, KEY_DISABLE, "1") ||
+                  (install.is_of_script && install.installer < UV_OTHER);
     install.installer = is_off ? NO_INSTALLER : install.installer;
     Strings words = is_off ? line.words : prepare_run(invocation, &line, &install);
     Outcome outcome = install_run(&install, words);

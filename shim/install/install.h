@@ -23,6 +23,7 @@ typedef struct {
     Strings file_options;  /* the lines of its requirements files that say where to look */
     Strings others;        /* its other requirements, but not those in files */
     bool is_of_script;     /* a step of a script under `run`, and not the line that was typed */
+    bool is_quiet;         /* by the setting `verbose` */
 } InstallLine;
 
 InstallLine install_line_read(Strings command);
@@ -45,6 +46,13 @@ const char *python_package(void);
 /* scratch.c. A private directory for what is made for one line. */
 const char *scratch_path(const char *name);
 void scratch_remove(void);
+
+/* progress.c. How far the compiles of this line are, which installers hide. It only reads. */
+void progress_begin(void);
+/* NULL while nothing is being compiled. */
+const char *progress_text(void);
+/* NULL when nothing was. */
+const char *progress_summary(void);
 
 /* prepare.c. What `run` does around a command, so that installers in it build for this PyTorch. */
 InstallLine install_begin(Strings command);

@@ -81,16 +81,27 @@ static void explain_failure(const InstallLine *line, int capture)
             problem_print(in_this_environment(*problem, line));
 }
 
+static const char *no_progress(void)
+{
+    return NULL;
+}
+
 Outcome install_run(const InstallLine *line, Strings words)
 {
     Child child = {.words = words};
     int capture = line->installer >= SETUP_PY ? capture_open() : -1;
-    Outcome outcome = capture < 0 ? child_run(&child) : terminal_relay(child, capture);
+    progress_begin();
+    Outcome outcome =
+        capture < 0 ? child_run(&child)
+                    : terminal_relay(child, capture, line->is_quiet ? no_progress : progress_text);
     if (line->installer == UV_PROJECT)
         uv_project_finish(line);
     uv_cache_leave();
     scratch_remove();
     fputs(join(build_waiting_notices(), ""), stderr);
+    const char *summary = capture < 0 || line->is_quiet ? NULL : progress_summary();
+    if (summary)
+        say("%s", summary);
     if (capture >= 0 && !outcome.succeeded && !outcome.signal)
         explain_failure(line, capture);
     return outcome;

@@ -1,0 +1,105 @@
+#include "shim/install/install.h"
+
+enum { LARGEST_PLAN = 16 * MIB, MINUTE = 60 };
+
+static Time began;
+
+static const char *duration_text(Time time)
+{
+    long long seconds = time / SECOND;
+    return seconds < MINUTE ? format("%lld s", seconds)
+                            : format("%lld min %lld s", seconds / MINUTE, seconds % MINUTE);
+}
+
+static Records own_records(void)
+{
+    return FILTER(record, records_load(), same((*record)->line, build_of_call()->line));
+}
+
+static size_t files_done(Records records)
+{
+    size_t count = 0;
+    EACH (record, records)
+        count += record_count_since(*record, LISTED_OBJECT, began);
+    return count;
+}
+
+/* Installers unpack a source archive under a name of their own. */
+static const char *package_in(const char *root)
+{
+    const char *info = file_head(path_join(root, "PKG-INFO"), KIB).text;
+    const char *name = before_any(after_marker(info, "\nName: "), "\r\n");
+    Strings eggs = path_expand(root, "*.egg-info");
+    return name ? name : eggs.at ? stem_of(eggs.at[0]) : path_name(root);
+}
+
+/* Only ninja's file tells how many there will be. setuptools writes one for each extension. */
+static const char *share_done(const Record *record)
+{
+    const char *directory = record->directory;
+    while (path_within(directory, record->root) &&
+           !path_exists(path_join(directory, "build.ninja")))
+        directory = path_parent(directory);
+    const char *plan = path_join(directory, "build.ninja");
+    const Time started = MAX(file_time(plan), began);
+    size_t all = 0, done = 0, kept = 0;
+    EACH (row, split(path_within(directory, record->root) ? file_text(plan, LARGEST_PLAN) : NULL,
+                     "\n")) {
+        const char *output = before_any(after_prefix(*row, "build "), ":");
+        if (!output || !ends_with(output, ".o"))
+            continue;
+        Time written = file_time(path_from(directory, replace_all(output, "$ ", " ")));
+        all++;
+        done += written >= started;
+        kept += written > SECOND && written < started;
+    }
+    if (!all)
+        return NULL;
+    Time left = done ? (time_now() - started) / (Time)done * (Time)(all - done - kept) : 0;
+    return format("%zu of %zu files%s", done + kept, all,
+                  left >= SECOND ? CONCAT(", about ", duration_text(left), " left") : "");
+}
+
+static uint64_t memory_below(pid_t top)
+{
+    Processes all = process_all();
+    VECTOR(pid_t) family = {0};
+    PUSH(family, top);
+    uint64_t bytes = 0;
+    for (size_t at = 0; at < family.count; at++)
+        EACH (child, FILTER(each, all, each->parent == family.at[at])) {
+            PUSH(family, child->pid);
+            const char *sizes = file_head(format("/proc/%d/statm", child->pid), KIB).text;
+            bytes += (uint64_t)MAX(number_after(sizes, " "), 0) * (uint64_t)getpagesize();
+        }
+    return bytes;
+}
+
+void progress_begin(void)
+{
+    began = time_now() - TICK;
+}
+
+const char *progress_text(void)
+{
+    Records records = own_records();
+    const Record *latest = NULL;
+    EACH (record, records)
+        if (process_life((*record)->owner) == LIFE_RUNNING && !*(*record)->is_of_run &&
+            (!latest || file_time((*record)->directory) > file_time(latest->directory)))
+            latest = *record;
+    if (!latest)
+        return NULL;
+    const char *share = share_done(latest);
+    return format(MESSAGE_PREFIX "%s: %s, %s of memory", printable(package_in(latest->root)),
+                  share ? share : format("%zu files so far", files_done(records)),
+                  size_text(memory_below(getpid())));
+}
+
+const char *progress_summary(void)
+{
+    size_t count = files_done(own_records());
+    return count ? format("compiled %zu %s; the line took %s", count, count == 1 ? "file" : "files",
+                          duration_text(time_now() - began))
+                 : NULL;
+}
