@@ -11,7 +11,7 @@ void help_overview(const CliCommand *commands)
         if (command->summary)
             printf("  %-11s %s\n", command->name, command->summary);
     puts("\nExamples:\n  nvcc-shim doctor\n  nvcc-shim fetch\n"
-         "  nvcc-shim run -- pip install --no-build-isolation PACKAGE\n"
+         "  nvcc-shim run -- pip install PACKAGE\n"
          "\nEvery command takes --help.");
 }
 
