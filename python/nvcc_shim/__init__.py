@@ -4,6 +4,7 @@ The import hook: waits for the few modules that take part in a build, and attach
 Python calls `install` at every start, so this module imports only what is loaded already.
 
     builder.py        PyTorch's extension builder gets the variables that nvcc-shim decides on
+    jit_lock.py       and a lock that dies with its process
     in_pip.py         pip hands its builds what they need, and installs PyTorch before them
     wheel_cache.py    pip's cache keeps the wheels of each decision apart
     lender.py         what an installer tells its builds about the environment
@@ -128,9 +129,8 @@ def is_build_script() -> bool:
     name = os.path.basename(path)
     if name == "-c":
         code = text_of("/proc/self/cmdline").partition(b"\0-c\0")[2].partition(b"\0")[0]
-        return (b"setup.py" in code and b"setuptools" in code) or (
-            b"backend." in code and b"build_" in code
-        )
+        is_uvs = b" as backend\n" in code and b"build" in code
+        return is_uvs or (b"setup.py" in code and b"setuptools" in code)
     if name in ("setup.py", "_in_process.py"):
         return True
     return name.startswith("setup") and b"setuptools" in text_of(path)

@@ -48,7 +48,9 @@ void install_prepare(const InstallLine *line)
     if (line->installer == UNKNOWN_INSTALLER)
         note(NOTICE, "this installer is not one that nvcc-shim knows, so it runs unchanged: its "
                      "builds get the toolkit, but not the environment's PyTorch");
-    else if (line->installer == UV_OTHER || line->installer >= UV_PIP)
+    else if (line->installer == UV_PROJECT)
+        uv_project_prepare(line);
+    else if (line->installer == UV_OTHER || line->installer == UV_PIP)
         uv_prepare(line);
     else if (package && line->installer == NO_INSTALLER &&
              !same(path_name(line->words.at[0]), "uv"))
@@ -79,16 +81,27 @@ static void explain_failure(const InstallLine *line, int capture)
             problem_print(in_this_environment(*problem, line));
 }
 
+static const char *no_progress(void)
+{
+    return NULL;
+}
+
 Outcome install_run(const InstallLine *line, Strings words)
 {
     Child child = {.words = words};
     int capture = line->installer >= SETUP_PY ? capture_open() : -1;
-    Outcome outcome = capture < 0 ? child_run(&child) : terminal_relay(child, capture);
+    progress_begin();
+    Outcome outcome =
+        capture < 0 ? child_run(&child)
+                    : terminal_relay(child, capture, line->is_quiet ? no_progress : progress_text);
     if (line->installer == UV_PROJECT)
         uv_project_finish(line);
     uv_cache_leave();
     scratch_remove();
     fputs(join(build_waiting_notices(), ""), stderr);
+    const char *summary = capture < 0 || line->is_quiet ? NULL : progress_summary();
+    if (summary)
+        say("%s", summary);
     if (capture >= 0 && !outcome.succeeded && !outcome.signal)
         explain_failure(line, capture);
     return outcome;
