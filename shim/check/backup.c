@@ -98,7 +98,7 @@ Strings backups_left(const Site *site)
 Problem *backup_lock(const Site *site)
 {
     const char *prefix = path_real(path_prefix(site->python));
-    const char *path = state_path(CONCAT("installed/lock-", digest(STRINGS(prefix))));
+    const char *path = state_path(CONCAT("lines/lock-", digest(STRINGS(prefix))));
     if (path && lock_file(path, false) >= 0)
         return NULL;
     if (!path || errno != EWOULDBLOCK)

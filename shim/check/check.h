@@ -252,7 +252,7 @@ Problem *backup_restore(const char *directory);
 typedef VECTOR(const Problem *) Problems;
 
 /* What a change of PyTorch, and of the libraries that come with it, can cause. */
-#define CAUSED_BY_TORCH "other-pytorch cxx-abi other-cuda missing-library no-pytorch"
+#define CAUSED_BY_TORCH "other-pytorch cxx-abi other-cuda missing-library no-torch"
 
 void extension_judge(Site *site, Extension *extension);
 /* Judged; NULL when the package is no extension. */

@@ -1,7 +1,5 @@
 #include "shim/check/check.h"
 
-#include <fts.h>
-
 #define SHARED_OBJECTS "*.so *.so.[0-9] *.so.[0-9]*[0-9]"
 
 /* A line is `path,hash,size`, and a path that holds a comma is in quotes. */
@@ -34,22 +32,28 @@ Strings package_files(const Package *package)
     return recorded(package, package_info(package, "RECORD"), "");
 }
 
-/* Adds those of the module or package that Python would import from `stem`. */
-static void add_below(Strings *paths, const char *stem)
+static void add_below(Strings *paths, const char *directory)
 {
+    EACH (name, folder_names(directory)) {
+        const char *path = path_join(directory, *name);
+        struct stat status;
+        if (lstat(path, &status) != 0)
+            continue;
+        if (S_ISDIR(status.st_mode) && !matches_any(*name, ".* build site-packages"))
+            add_below(paths, path);
+        else if (S_ISREG(status.st_mode) && matches_any(*name, SHARED_OBJECTS))
+            PUSH(*paths, path);
+    }
+}
+
+/* Adds those of the module or package that Python would import from `stem`. */
+static void add_module(Strings *paths, const char *stem)
+{
+    const char *start = CONCAT(path_name(stem), ".");
     EACH (name, folder_names(path_parent(stem)))
-        if (after_prefix(*name, CONCAT(path_name(stem), ".")) && ends_with(*name, ".so"))
+        if (after_prefix(*name, start) && ends_with(*name, ".so"))
             PUSH(*paths, path_join(path_parent(stem), *name));
-    FTS *tree =
-        fts_open((char *[]){(char *)stem, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
-    for (FTSENT *entry; tree && (entry = fts_read(tree));)
-        if (entry->fts_info == FTS_D && entry->fts_level &&
-            matches_any(entry->fts_name, ".* build site-packages"))
-            fts_set(tree, entry, FTS_SKIP);
-        else if (entry->fts_info == FTS_F && matches_any(entry->fts_name, SHARED_OBJECTS))
-            PUSH(*paths, CONCAT(entry->fts_path));
-    if (tree)
-        fts_close(tree);
+    add_below(paths, stem);
 }
 
 /* An editable install names its sources in a .pth file, or in a finder that setuptools writes. */
@@ -76,6 +80,6 @@ Strings package_libraries(const Package *package, Strings sites)
                            matches_any(path_name(*path), SHARED_OBJECTS));
     if (!*record || origin_parse(package_info(package, "direct_url.json"), "", "").is_editable)
         EACH (stem, source_stems(package, record, sites))
-            add_below(&paths, *stem);
+            add_module(&paths, *stem);
     return set_of(paths).items;
 }

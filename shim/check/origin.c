@@ -4,7 +4,7 @@
 #include <bsd/vis.h>
 #include <jansson.h>
 
-#define STORED_LINES "installed/"
+#define STORED_LINES "lines/"
 
 /* Of pip and uv. All others are about other packages, or about how to install. */
 #define OPTIONS_WITH_VALUE                                                                         \

@@ -299,7 +299,7 @@ void extension_judge(Site *site, Extension *extension)
     } else if (!site->torch && !extension->wheel) {
         const char *torch =
             CONCAT("torch", extension->torch ? "==" : NULL, public_version(extension->torch));
-        problem = problem_new("no-pytorch", "%s does not load: PyTorch is not installed",
+        problem = problem_new("no-torch", "%s does not load: PyTorch is not installed",
                               title_of(extension));
         problem_fix(problem, "%s", install_code(site, &extension->package, STRINGS(torch)));
     } else if ((problem = hardware_problem(site, extension))) {

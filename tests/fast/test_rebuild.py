@@ -318,7 +318,7 @@ def test_what_it_cannot_rebuild_is_left_with_its_fix(machine, venv, package, sai
 def test_the_stored_line_is_private_and_holds_no_secret(machine, venv, project):
     options = ["--index-url", "http://me:hunter2@index.invalid/simple"]
     install(machine, venv, "uv", *options, project, before=["env", "API_TOKEN=hunter2"])
-    (stored,) = (machine.state / "installed").iterdir()
+    (stored,) = (machine.state / "lines").iterdir()
     assert b"hunter2" not in stored.read_bytes() and stored.stat().st_mode & 0o077 == 0
     said = machine.shim("rebuild", "--yes", "ext", status=1).stderr
     assert "its line held a secret" in said and "****@index.invalid" in said
