@@ -3,6 +3,7 @@
 enum { LARGEST_PLAN = 16 * MIB, MINUTE = 60 };
 
 static Time began;
+static pid_t runner; /* the text is worked out in a child of it */
 
 static const char *duration_text(Time time)
 {
@@ -43,6 +44,7 @@ static const char *share_done(const Record *record)
     const char *plan = path_join(directory, "build.ninja");
     const Time started = MAX(file_time(plan), began);
     size_t all = 0, done = 0, kept = 0;
+    Time latest = started;
     EACH (row, split(path_within(directory, record->root) ? file_text(plan, LARGEST_PLAN) : NULL,
                      "\n")) {
         const char *output = before_any(after_prefix(*row, "build "), ":");
@@ -50,12 +52,15 @@ static const char *share_done(const Record *record)
             continue;
         Time written = file_time(path_from(directory, replace_all(output, "$ ", " ")));
         all++;
+        latest = MAX(latest, written);
         done += written >= started;
         kept += written > SECOND && written < started;
     }
     if (!all)
         return NULL;
-    Time left = done ? (time_now() - started) / (Time)done * (Time)(all - done - kept) : 0;
+    /* At the pace up to the latest file, so that the time left does not grow while one is slow. */
+    Time pace = done ? (latest - started) / (Time)done : 0;
+    Time left = latest + pace * (Time)(all - done - kept) - time_now();
     return format("%zu of %zu files%s", done + kept, all,
                   left >= SECOND ? CONCAT(", about ", duration_text(left), " left") : "");
 }
@@ -78,6 +83,7 @@ static uint64_t memory_below(pid_t top)
 void progress_begin(void)
 {
     began = time_now() - TICK;
+    runner = getpid();
 }
 
 const char *progress_text(void)
@@ -93,7 +99,7 @@ const char *progress_text(void)
     const char *share = share_done(latest);
     return format(MESSAGE_PREFIX "%s: %s, %s of memory", printable(package_in(latest->root)),
                   share ? share : format("%zu files so far", files_done(records)),
-                  size_text(memory_below(getpid())));
+                  size_text(memory_below(runner)));
 }
 
 const char *progress_summary(void)

@@ -19,7 +19,7 @@ PLAN = "rule cuda_compile\n  command = nvcc -c $in -o $out\n" + "".join(
 # The second file takes until the test has seen enough.
 COMPILES = """\
 for word; do [ "$last" != -o ] || output=$word; last=$word; done
-[ $output != b.o ] || { sleep 1; cat "$GATE"; }; echo >$output"""
+case $output in a.o) sleep ${FIRST_TAKES-0} ;; b.o) cat "$GATE" ;; esac; echo >$output"""
 
 
 @pytest.fixture
@@ -40,9 +40,11 @@ def test_a_terminal_shows_the_package_the_files_the_time_and_the_memory(machine,
     os.mkfifo(gate)
     terminal, theirs = pty.openpty()
     options = {"stdout": theirs, "stderr": theirs}
-    build = machine.start("nvcc-shim", "run", "pip", "install", ".", options=options, GATE=gate)
+    build = machine.start(
+        "nvcc-shim", "run", "pip", "install", ".", options=options, GATE=gate, FIRST_TAKES=3
+    )
     shown = b""
-    while not re.search(rb"splats: 1 of 3 files, about \d+ s left, [\d.]+[MG] of memory", shown):
+    while not re.search(rb"splats: 1 of 3 files, about \d+ s left, [1-9]\d*M of memory", shown):
         shown += os.read(terminal, 4096)
         assert len(shown) < 5000, shown
     gate.write_text("")
