@@ -9,15 +9,13 @@ SANITIZE = -g -O1 -Werror -DSANITIZED -fsanitize=address,undefined -fno-sanitize
 FUZZERS = $(addprefix $(BUILD)/bin/,$(notdir $(wildcard tests/fuzz/seeds/*)))
 SCHEDULE_PROGRAMS = $(BUILD)/bin/schedule-programs
 # What another processor can change: the sign of char, system calls, and the names of platforms.
-ARM_TESTS ?= $(patsubst %,tests/fast/test_%.py,unit door host_compiler cxx_driver fetch settings)
+ARM_TESTS ?= $(patsubst %,tests/fast/test_%.py,unit door host_compiler cxx_driver fetch settings) \
+	tests/fast/test_doctor.py::test_no_fix_installs_a_pytorch_that_has_no_cuda_on_this_processor
 CHECK = $(filter $(BUILD)/shim/check/%,$(CLI))
 OWN_FILES = find config cures shim tests -name
 
 $(BUILD)/bin/unit: $(BUILD)/tests/unit/unit.o $(CORE)
 	$(LINK) $(CORE_LIBS)
-
-$(BUILD)/bin/watched: $(BUILD)/tests/unit/watched.o $(CHECK) $(CORE)
-	$(LINK) $(CLI_LIBS)
 
 $(FUZZERS): $(BUILD)/bin/%: $(BUILD)/tests/fuzz/%.o $(BUILD)/tests/fuzz/entry.o $(CORE) \
 		$(CHECK) $(BUILD)/shim/fetch/manifest.o $(BUILD)/shim/fetch/parts.o
@@ -35,8 +33,7 @@ store:
 	$(PROVISION) test
 
 sanitized: $(LIBRARIES)/ready
-	$(MAKE) LIBRARIES=$(LIBRARIES) BUILD=build/sanitized STATIC= CFLAGS='$(SANITIZE)' all build/sanitized/bin/unit \
-		build/sanitized/bin/watched
+	$(MAKE) LIBRARIES=$(LIBRARIES) BUILD=build/sanitized STATIC= CFLAGS='$(SANITIZE)' all build/sanitized/bin/unit
 
 fuzzers: $(LIBRARIES)/ready
 	$(MAKE) LIBRARIES=$(LIBRARIES) BUILD=build/fuzz STATIC= CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' fuzz-programs

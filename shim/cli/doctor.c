@@ -89,8 +89,7 @@ static void print_verdict(const Exam *exam)
             exam->given_python ? CONCAT(shell_word(exam->given_python), " -m pip") : "pip";
         puts(coloured(GREEN, "Verdict: a build can succeed, when it is started like this:"));
         printf("  %s run -- %s\n", printable(own_command()),
-               exam_cuda_torch(exam) ? printable(CONCAT(pip, " install --no-build-isolation ."))
-                                     : "make");
+               exam_cuda_torch(exam) ? printable(CONCAT(pip, " install .")) : "make");
     }
 }
 

@@ -41,14 +41,12 @@ static int answer_key(const char *folder)
     return answer(STRINGS(CONCAT("KEY=", is_decided ? decision_key(&context) : torch_id(folder))));
 }
 
-/* An empty CUDA_VISIBLE_DEVICES is the usual way to ask for a build without CUDA. */
 static int answer_gpus(const char *folder, bool needs_names)
 {
     Context context;
     Request request = {context_root_on_path(), .torch_folder = folder, .starts_build = true,
                        .download = DOWNLOAD_IF_SET};
-    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
-    if (visible && (!*visible || *visible == '-'))
+    if (gpus_are_turned_off())
         return 0;
     Problem *problem = context_resolve(&context, request);
     if (!context_torch_builds(&context) || context_is_disabled(&context))

@@ -1,5 +1,6 @@
 /* `run` and `env`: two ways to hand a build the same environment. */
 #include "shim/call/call.h"
+#include "shim/check/check.h"
 #include "shim/cli/cli.h"
 #include "shim/install/install.h"
 
@@ -108,8 +109,15 @@ int command_run(const Invocation *invocation)
     bool is_off = settings_are(&settings, KEY_DISABLE, "1") ||
                   (install.is_of_script && install.installer < UV_OTHER);
     install.installer = is_off ? NO_INSTALLER : install.installer;
+    bool installs = install.installer >= SETUP_PY;
+    Snapshot before = snapshot_take(installs ? installer_python(install.words) : NULL);
     Strings words = is_off ? line.words : prepare_run(invocation, &line, &install);
     Outcome outcome = install_run(&install, words);
+    /* uv may have made the environment only now. */
+    before.python = installs && !outcome.signal ? installer_python(install.words) : NULL;
+    EACH (problem,
+          before.python ? snapshot_check(&before, invocation->operands, &settings) : (Problems){0})
+        problem_print(*problem);
     run_leave_build();
     build_end();
     if (!outcome.error)

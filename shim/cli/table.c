@@ -6,7 +6,7 @@ const CliCommand cli_commands[] = {
      "cuda python fetch",
      "Points CUDA_HOME, CUDA_PATH, CUDACXX, PATH and the host compiler at the selected toolkit\n"
      "for this one command, whatever the shell has exported.",
-     "nvcc-shim run -- pip install --no-build-isolation .\n"
+     "nvcc-shim run -- pip install .\n"
      "nvcc-shim run --cuda 12.6 -- cmake -B build"},
     {"env", command_env, "print the same variables for a shell to evaluate", "", 0, 0,
      "cuda shell python", "Evaluating it twice changes nothing.",

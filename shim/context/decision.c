@@ -68,12 +68,16 @@ const char *decision_key(const Context *context)
 {
     const Toolkit *toolkit = context->selection.toolkit;
     Machine machine = machine_detect(toolkit->root);
-    const char *targets = variable(ARCH_LIST_VARIABLE), *for_cmake = variable("CUDAARCHS");
+    const char *targets = variable(ARCH_LIST_VARIABLE);
+    /* These decide whether a package builds its CUDA half at all, or for which GPUs. */
+    const char *switches = gpus_are_turned_off() ? "hidden" : "";
+    EACH (name, STRINGS("FORCE_CUDA", "FORCE_ONLY_CPU", "CUDAARCHS"))
+        switches = digest(STRINGS(switches, variable(*name)));
     return digest(STRINGS(version_text(toolkit->version),
                           context->torch ? torch_id(context->torch->folder) : "",
                           compilers_release("CXX", "c++"), compilers_release("NVCC_CCBIN", "gcc"),
                           settings_digest(&context->settings, DRIVER_NVCC),
-                          targets ? targets : archs_text(machine_archs(&machine), " "), for_cmake));
+                          targets ? targets : archs_text(machine_archs(&machine), " "), switches));
 }
 
 /* Each directory of a build may have a .nvccrc of its own, so this reads the record's. */

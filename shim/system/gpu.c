@@ -198,10 +198,14 @@ Archs machine_archs(const Machine *machine)
     return archs;
 }
 
-bool machine_may_hide_gpu(void)
+bool gpus_are_turned_off(void)
 {
     const char *list = getenv("CUDA_VISIBLE_DEVICES");
-    if (list && (!*list || *list == '-'))
-        return false;
-    return path_exists("/dev/nvidiactl") || path_exists("/dev/nvhost-gpu");
+    return list && (!*list || *list == '-');
+}
+
+bool machine_may_hide_gpu(void)
+{
+    return !gpus_are_turned_off() &&
+           (path_exists("/dev/nvidiactl") || path_exists("/dev/nvhost-gpu"));
 }

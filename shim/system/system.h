@@ -64,6 +64,8 @@ Machine machine_detect(const char *root);
 /* Asks whatever is remembered, and remembers the new answer. */
 Machine machine_detect_afresh(const char *root);
 Archs machine_archs(const Machine *machine);
+/* By CUDA_VISIBLE_DEVICES, which is also the usual way to ask for a build without CUDA. */
+bool gpus_are_turned_off(void);
 /* True when a GPU may be there though nvidia-smi shows none, as on a Jetson. */
 bool machine_may_hide_gpu(void);
 

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import shutil
 import signal
 import tarfile
@@ -9,10 +10,9 @@ import time
 
 import pytest
 from extensions import SUFFIX, fatbin, install_extension, install_torch, loads, record
-from machine import ROOT, SANITIZED, SITE, STORE, wait_until, write
+from machine import ROOT, SITE, STORE, script, wait_until, write
 
 pytestmark = pytest.mark.native
-WATCHED = ROOT / SANITIZED / "bin/watched"
 
 # A build backend that links one file with the environment's PyTorch, and notes what it was given.
 BACKEND = """\
@@ -109,14 +109,15 @@ def project(machine):
     return project
 
 
-def watched(machine, venv, *words, **how):
-    said = machine.run(WATCHED, venv / "bin/python", *words, **how).stderr
-    return [line for line in said.splitlines() if line.startswith("nvcc-shim: ")]
+def watched(machine, *words, **how):
+    """What `run` has to say of the packages, after the line."""
+    said = machine.shim("run", "--", *words, **how).stderr
+    return re.findall(r"^nvcc-shim: (\S+) [\d.]+ (.*)", said, re.MULTILINE)
 
 
 def install(machine, venv, installer, *words, before=(), **how):
     program = ["uv", "pip"] if installer == "uv" else ["pip"]
-    return watched(machine, venv, *before, *program, "install", *words, **how)
+    return watched(machine, *before, *program, "install", *words, **how)
 
 
 def content(*folders):
@@ -333,31 +334,27 @@ def staged(machine, venv, change):
     new = {path.name: path.stat().st_mtime_ns for path in (copy / SITE).iterdir()}
     gone = " ".join(name for name in old if old[name] != new.get(name))
     come = " ".join(f"{copy / SITE}/{name}" for name in new if new[name] != old.get(name))
-    return ["sh", "-c", f"cd {venv / SITE} && rm -rf {gone} && mv {come} . && rm -r {copy}"]
+    moves = f"cd {venv / SITE} && rm -rf {gone} && mv {come} . && rm -r {copy}"
+    return [script(machine.root / "staged/pip", moves), "install", "--python", venv]
 
 
-def test_the_snapshot_reports_only_what_the_line_has_done(machine, venv):
+def test_run_reports_only_what_the_line_has_done(machine, venv):
     machine.gpus("9.0")
     install_extension(venv, "works")
     install_extension(venv, "broken_before", uses=["gone"])
 
     def after(change):
-        return [
-            line.split()[1:3] for line in watched(machine, venv, *staged(machine, venv, change))
-        ]
+        return dict(watched(machine, *staged(machine, venv, change)))
 
-    assert watched(machine, venv, "true") == [] and machine.probes() == []
-    assert after(lambda copy: record(copy / SITE, "plain", "1", [])) == []
-    assert after(lambda copy: install_extension(copy, "new", gpu=fatbin("80"))) == [
-        ["no-gpu-code:", "new"]
-    ]
-    assert after(lambda copy: install_torch(copy, "2.8.0")) == [
-        ["other-pytorch:", name] for name in ("broken-before", "new", "works")
-    ]
+    assert after(lambda copy: record(copy / SITE, "plain", "1", [])) == {}
+    assert "9.0" in after(lambda copy: install_extension(copy, "new", gpu=fatbin("80"))).pop("new")
+    broken = after(lambda copy: install_torch(copy, "2.8.0"))
+    assert sorted(broken) == ["broken-before", "new", "works"] and "2.8.0" in broken["works"]
 
 
-def test_the_snapshot_of_an_environment_that_the_line_makes(machine, venv):
+def test_run_checks_an_environment_that_the_line_makes(machine, venv):
     install_extension(venv, uses=["gone"])
-    later = machine.root / "later"
-    (said,) = watched(machine, later, "cp", "-a", venv, later)
-    assert "undefined-symbol: ext 1.0 does not load" in said
+    write(machine.work / "pyproject.toml", "")
+    uv = script(machine.root / "staged/uv", f'[ "$1" != sync ] || cp -a {venv} .venv')
+    ((name, said),) = watched(machine, uv, "sync", VIRTUAL_ENV=None)
+    assert name == "ext" and "does not load" in said

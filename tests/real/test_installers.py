@@ -201,6 +201,15 @@ def test_with_no_gpu_the_cuda_half_is_built_unless_that_is_turned_off(machine):
         assert machine.shim("run", "--", "python", job).stdout == "False\n"
 
 
+def test_a_wheel_for_the_cpu_alone_is_not_handed_to_a_build_for_gpus(machine):
+    shop = Shop(machine, "uv")
+    name = shop.publish(shop.package("a", ASKS_IF))
+    for visible, has_gpu in [("", False), (None, True)]:
+        shop.forget("a")
+        shop.install(name, CUDA_VISIBLE_DEVICES=visible)
+        assert shop.seen("a")["gpu"] == has_gpu
+
+
 def test_a_script_that_asks_which_gpu_is_answered_for_the_named_ones(machine):
     shop = Shop(machine, "uv")
     said = shop.install(shop.package("a", ASKS_WHICH), status=None).stderr
