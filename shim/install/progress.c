@@ -98,7 +98,7 @@ const char *progress_text(void)
         return NULL;
     const char *share = share_done(latest);
     return format(MESSAGE_PREFIX "%s: %s, %s of memory", printable(package_in(latest->root)),
-                  share ? share : format("%zu files so far", files_done(records)),
+                  share ? share : format("%zu compiled so far", files_done(records)),
                   size_text(memory_below(runner)));
 }
 
