@@ -103,6 +103,10 @@ def ask(occasion: str, torch: "str | None" = None) -> "dict[str, str | None]":
     return {name: value if has_value else None for name, has_value, value in parts}
 
 
+def is_on() -> bool:
+    return bool(ask("is-on", ""))
+
+
 def say(notice: str) -> None:
     ask(f"say {notice}", "")
 

@@ -17,7 +17,18 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
-from . import FOLDER, PROJECT, ask, lender, lending, say, setup_options, wheel_cache
+from . import (
+    FOLDER,
+    PROJECT,
+    ask,
+    complain,
+    is_on,
+    lender,
+    lending,
+    say,
+    setup_options,
+    wheel_cache,
+)
 
 BOOT = os.path.join(FOLDER, "boot")
 # Their releases go in step, so each has a say in which PyTorch the line ends with.
@@ -119,10 +130,15 @@ class Line:
             raise TorchFirst
         return ask("key", lender.torch_directory()).get("KEY") or "none"
 
-    def requirements(self, read: Any, words: Any, options: Any, finder: Any, session: Any) -> Any:
-        requirements = read(words, options, finder, session)
-        if self.is_for_build:
+    def requirements(self, read: Any, *args: Any, **kwargs: Any) -> Any:
+        requirements = read(*args, **kwargs)
+        try:
+            return requirements if self.is_for_build else self.take(requirements, *args[1:3])
+        except Exception as error:  # A pip that has changed must still install.
+            complain(error)
             return requirements
+
+    def take(self, requirements: Any, options: Any, finder: Any) -> Any:
         self.is_torch_pending = not self.step and changes_torch(requirements, options)
         install = [*this_pip(), "install", "--no-user", *index_options(finder)]
         os.environ[lender.VARIABLE] = lender.describe(self.scratch, install, self.is_torch_pending)
@@ -221,15 +237,21 @@ def attach(module: ModuleType) -> None:
         # A pip that a setup.py starts is an installer, and no part of that script.
         os.environ.pop(PROJECT, None)
         os.environ.pop(lending.LENT, None)
-        words = with_successors(words, command.parser.has_option)
         popen, variables = subprocess.Popen, dict(os.environ)
         with tempfile.TemporaryDirectory(prefix="nvcc-shim-") as scratch:
             try:
-                line = Line(command, scratch)
+                line = Line(command, scratch) if is_on() else None
+                words = with_successors(words, command.parser.has_option) if line else words
+            except Exception as error:  # A pip that has changed must still install.
+                complain(error)
+                line = None
+            try:
                 status = main(command, words)
             finally:
                 subprocess.Popen = popen  # type: ignore[misc]
-        return in_two_steps([command.name, *words], variables) if line.is_cut_short else status
+        if line and line.is_cut_short:
+            return in_two_steps([command.name, *words], variables)
+        return status
 
     module.RequirementCommand.main = watched_main
 

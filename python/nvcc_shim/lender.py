@@ -37,16 +37,20 @@ def package_directories() -> list[str]:
 
 
 def describe(scratch: str, install: list[str], is_torch_pending: bool = False) -> str:
-    """The value of VARIABLE. `install` is a command that takes requirements and a --target."""
-    return json.dumps(
-        {
-            "python": sys.implementation.cache_tag,
-            "paths": package_directories(),
-            "scratch": scratch,
-            "install": install,
-            "is_torch_pending": is_torch_pending,
-        }
-    )
+    """
+    The value of VARIABLE, which names a file: `install`, a command that takes requirements and a
+    --target, may hold an index's password, and builds print their variables.
+    """
+    described = {
+        "python": sys.implementation.cache_tag,
+        "paths": package_directories(),
+        "scratch": scratch,
+        "install": install,
+        "is_torch_pending": is_torch_pending,
+    }
+    path = pathlib.Path(scratch, "lender.json")
+    path.write_text(json.dumps(described))
+    return str(path)
 
 
 def stand_in(scratch: str, version: str) -> str:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import sys
 
-from . import PROJECT, TYPE_CHECKING, say, text_of
+from . import PROJECT, TYPE_CHECKING, is_on, say, text_of
 
 if TYPE_CHECKING:
     from importlib.machinery import ModuleSpec
@@ -33,7 +33,7 @@ def lender() -> dict[str, Any]:
 
     from .lender import VARIABLE
 
-    described: dict[str, Any] = json.loads(os.environ.get(VARIABLE, "{}"))
+    described: dict[str, Any] = json.loads(text_of(os.environ.get(VARIABLE, "")) or "{}")
     return described if described.get("python") == sys.implementation.cache_tag else {}
 
 
@@ -143,7 +143,7 @@ class Lender:
         from importlib.machinery import PathFinder
 
         if name == "pkg_resources.packaging":
-            return old_packaging_alias()
+            return old_packaging_alias() if is_on() else None
         # The build's tools try optional imports, which must not open the environment to them.
         is_asked = name == "torch" or has_torch() or is_of_project(importer())
         paths = [*lender().get("paths", []), *borrowed()] if is_asked and not path else []
@@ -155,7 +155,7 @@ class Lender:
         # PyTorch too tries optional imports. Its old releases cannot do without pkg_resources.
         is_needed = is_of_project(importer()) or (name == "pkg_resources" and is_asked)
         is_needed |= name == "packaging" and "pkg_resources.packaging" in sys.modules
-        directory = supplied(name) if name in SUPPLIES and is_needed else None
+        directory = supplied(name) if name in SUPPLIES and is_needed and is_on() else None
         if not directory:
             return None
         if SUPPLIES[name] == [name]:

@@ -7,6 +7,7 @@
  *   any-gpu     a build script asks whether there is a GPU, and PyTorch sees none
  *   which-gpus  the same, from a script that goes on to ask about that GPU
  *   key         pip needs the name of this decision, for its cache of wheels
+ *   is-on       is the shim not disabled?
  *   say TEXT    a notice
  */
 #include "shim/call/call.h"
@@ -27,6 +28,14 @@ static int pass_notice_on(const char *text)
     note(NOTICE, "%s", text);
     announce_notes(&settings, true);
     return 0;
+}
+
+static int answer_whether_on(void)
+{
+    Settings settings;
+    bool is_on = !settings_load(&settings, process_start_folders(working_folder())) &&
+                 !settings_are(&settings, KEY_DISABLE, "1");
+    return answer(STRINGS(is_on ? "ON" : NULL));
 }
 
 static int answer_key(const char *folder)
@@ -134,6 +143,8 @@ int command_hook(const Invocation *invocation)
     const char *occasion = variable("_NVCC_SHIM_HOOK"), *folder = invocation->operands.at[0];
     if (occasion && after_prefix(occasion, "say "))
         return pass_notice_on(after_prefix(occasion, "say "));
+    if (same(occasion, "is-on"))
+        return answer_whether_on();
     if (same(occasion, "key"))
         return answer_key(folder);
     if (same(occasion, "any-gpu") || same(occasion, "which-gpus"))

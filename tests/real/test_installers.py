@@ -282,3 +282,22 @@ def test_an_unknown_installer_runs_unchanged_with_one_line(machine):
     script(machine.bin / "poetry", 'echo "$@"')
     result = machine.shim("run", "--", "poetry", "install")
     assert result.stdout == "install\n" and result.stderr.count("runs unchanged") == 1
+
+
+def test_pip_is_left_alone_when_the_shim_is_disabled_or_its_programs_are_gone(machine):
+    shop = Shop(machine, "newest")
+    machine.shim("enable")
+    machine.rc("disable = 1")
+    assert (
+        "No module named 'torch'" in machine.run("pip", "install", shop.package("a"), status=1).text
+    )
+    (shop.venv / SITE / "nvcc_shim/bin").unlink()
+    assert "did nothing" in machine.run("pip", "install", shop.package("plain", "")).stderr
+
+
+def test_an_indexs_password_is_in_no_variable_of_a_build(machine, mirror):
+    shop = Shop(machine, "newest")
+    looks = "import os, torch\nseen = {'variables': dict(os.environ)}"
+    index = mirror.url.replace("//", "//me:hunter2@")
+    shop.install("--index-url", index, shop.package("a", looks), PIP_NO_INDEX=None)
+    assert "PATH" in shop.seen("a")["variables"] and "hunter2" not in str(shop.seen("a"))
