@@ -29,7 +29,7 @@ static const char *name_of(const char *entry)
 
 static bool is_built(const char *entry)
 {
-    return name_of(entry) && !strstr(entry, "\nwheels = [");
+    return name_of(entry) && !after_marker(entry, "\nwheels = [");
 }
 
 static const Torch *installed_torch(const InstallLine *line)
