@@ -40,7 +40,7 @@ Records records_load(void)
     const char *top = state_path(RECORDS);
     EACH (name, top ? folder_names(top) : (Strings){0})
         if (ends_with(*name, ".record"))
-            PUSH(records, read_header(CONCAT(top, "/", *name, "/" HEADER)));
+            PUSH(records, read_header(path_join(path_join(top, *name), HEADER)));
     return FILTER(record, records, *record);
 }
 

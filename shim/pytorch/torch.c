@@ -127,12 +127,12 @@ const char *torch_site(const Torch *torch)
 
 static const char *builder_source(const Torch *torch)
 {
-    return file_text(path_join(torch->folder, "utils/cpp_extension.py"), MIB);
+    return torch ? file_text(path_join(torch->folder, "utils/cpp_extension.py"), MIB) : NULL;
 }
 
 Strings torch_known_archs(const Torch *torch)
 {
-    const char *list = torch ? after_marker(builder_source(torch), "supported_arches = [") : NULL;
+    const char *list = after_marker(builder_source(torch), "supported_arches = [");
     return split(before_any(list, "]"), " \t\r\n,'\"");
 }
 

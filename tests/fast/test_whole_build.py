@@ -178,3 +178,9 @@ def test_the_launcher_gets_the_real_nvcc_with_every_flag_and_wraps_cxx(machine, 
     )
     assert result.stdout == f"{shutil.which('c++', path=machine.env['PATH'])} -c x\n"
     assert "not installed" in machine.refusal(NVCC_SHIM_LAUNCHER="no-such-cache")
+
+
+@pytest.mark.parametrize(("typed", "given"), [("8.6;9.0+PTX", "86;90"), (None, "70;80;90")])
+def test_cmake_gets_pytorchs_list_also_where_there_is_no_pytorch(machine, typed, given):
+    machine.toolkit("12.6")
+    assert under_run(machine, TORCH_CUDA_ARCH_LIST=typed)["CUDAARCHS"] == given

@@ -251,7 +251,9 @@ def test_a_wheel_that_was_cached_without_the_shim_is_not_taken(machine, installe
 def test_ctrl_c_leaves_nothing_behind(machine, installer):
     shop = Shop(machine, installer)
     waits = f"import psutil, torch, time\nopen('{machine.root}/building', 'w')\ntime.sleep(60)"
-    build = machine.start("nvcc-shim", "run", "--", *shop.words(), shop.package("a", waits))
+    # A shell's background job ignores the signal, and so would all that it starts.
+    line = ["env", "--default-signal=INT", "nvcc-shim", "run", "--", *shop.words()]
+    build = machine.start(*line, shop.package("a", waits))
     wait_until((machine.root / "building").exists)
     assert shop.leftovers()
     os.killpg(build.pid, signal.SIGINT)
