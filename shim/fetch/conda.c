@@ -141,8 +141,11 @@ static void take_plan(const json_t *actions, const char *left_out, Offer *offer)
     }
     json_array_foreach (json_object_get(actions, "FETCH"), i, package)
         if (!matches_any(text_at(package, "name"), left_out))
-            PUSH(offer->downloads, {.licence = text_at(package, "license"),
-                                    .size = json_integer_value(json_object_get(package, "size"))});
+            PUSH(offer->downloads,
+                 {.path = CONCAT(text_at(package, "name"), "-", text_at(package, "version"), "-",
+                                 text_at(package, "build_string")),
+                  .licence = text_at(package, "license"),
+                  .size = json_integer_value(json_object_get(package, "size"))});
 }
 
 static const char *solve(const Order *order, const char *what, Strings optional,

@@ -50,8 +50,10 @@ static Problem *download(const Order *order, const Offer *offer, const char *wha
                          const char *draft)
 {
     Problem *problem = agree_to(order, offer, what);
+    progress_expect(offer->downloads);
     if (!problem && (problem = offer->install(offer, draft)) && !problem->fix)
         problem_fix(problem, "check the network and the disk, and run it again to go on");
+    progress_expect((Downloads){0});
     return problem;
 }
 

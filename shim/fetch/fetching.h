@@ -162,7 +162,9 @@ const char *manifest_read(const char *text, Version version, Parts parts, Platfo
                           Downloads *downloads);
 
 /* progress.c. Runs a registry's client, and shows our own progress in place of its chatter. */
-/* As child_ask. A terminal meanwhile shows the time, and how much has arrived in the store. */
+/* Names what the next clients will bring; none when they are done. */
+void progress_expect(Downloads downloads);
+/* As child_ask. A terminal meanwhile shows how much of that has arrived, or else the time. */
 Outcome progress_ask(Child child);
 /* The line of a client's output that best says why it failed. */
 const char *failure_line(const Outcome *outcome);

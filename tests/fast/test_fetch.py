@@ -297,6 +297,16 @@ def test_conda_keeps_the_mirror_among_its_channels(machine, verb):
     assert asked.read_text().count("--channel https://mirror.invalid/conda-forge/ ") == 2
 
 
+def test_a_terminal_shows_the_share_of_what_was_announced_however_much_is_unpacked(machine):
+    fake_conda(
+        machine, machine.toolkit("12.4", machine.root / "template"), dict.fromkeys("abc", "1")
+    )
+    unpacks = 'cd "$CONDA_PKGS_DIRS"; mkdir a-1-h0; head -c 9M /dev/zero >a-1-h0/big; sleep 2'
+    terminal, own_end = pty.openpty()
+    machine.shim("fetch", "--yes", "12.4", options={"stderr": own_end}, FAKE_CONDA=unpacks)
+    assert b"1 of 3 MB, about " in os.read(terminal, 4096)
+
+
 def test_conda_is_tried_when_mamba_fails(machine):
     fake_conda(machine, machine.toolkit("12.4", machine.root / "template"), {})
     (machine.bin / "micromamba").rename(machine.bin / "conda")
