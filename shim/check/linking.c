@@ -47,6 +47,17 @@ static const char *python_tag_of(const char *path)
     return version ? before_any(version, "-") : NULL;
 }
 
+/* `import torch` loads some of NVIDIA's libraries by name, and its newer releases all of a list. */
+static bool is_preloaded(const char *source, const char *library)
+{
+    const char *name = CONCAT("\"", stem_of(library), ".so");
+    if (after_marker(source, "_preload_cuda_deps()") ||
+        after_marker(source, "_preload_cuda_deps(required=False)"))
+        return after_marker(source, name);
+    return after_marker(
+        source, CONCAT("_preload_cuda_deps(\"", path_name(path_prefix(library)), "\", ", name));
+}
+
 static Base base_of(const Site *site)
 {
     const char *real = path_real(site->python);
@@ -67,6 +78,8 @@ static Base base_of(const Site *site)
     /* PyTorch looks for NVIDIA's wheels along the import path when they are not beside it. */
     EACH (directory, site->sites)
         strings_extend(&wheels, path_expand(*directory, "nvidia/*/lib/*.so*"));
+    const char *source = file_text(path_join(site->torch->folder, "__init__.py"), MIB);
+    EXTEND(request.files, FILTER(library, wheels, is_preloaded(source, *library)));
     base.loaded = trace_with(&request, wheels);
     base.request.directories = request.directories;
     if (base.loaded.failure)

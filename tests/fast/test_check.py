@@ -153,6 +153,23 @@ def test_it_agrees_with_a_real_load(machine, venv, make, problem):
     assert found["id"] == problem and found.get("fix") == (problem and "nvcc-shim rebuild ext")
 
 
+@pytest.mark.parametrize(
+    ("call", "is_loaded"),
+    [
+        ("", False),
+        ('_preload_cuda_deps("cuda_nvrtc", "libnvrtc.so.*[0-9]")', True),
+        ("_preload_cuda_deps(required=False)", True),
+    ],
+)
+def test_a_library_that_pytorch_loads_by_name_is_not_missing(machine, venv, call, is_loaded):
+    library = shared_object(venv / SITE / "nvidia/cuda_nvrtc/lib/libnvrtc.so.12", ["compile"])
+    with open(venv / SITE / "torch/__init__.py", "a") as source:
+        source.write('listed = ["libnvrtc.so.*[0-9]"]\n')
+        source.write(f"def _preload_cuda_deps(*a, **k): ctypes.CDLL('{library}')\n{call}\n")
+    file = install_extension(venv, uses=["compile"], links=[library])
+    assert loads(machine, venv, file) == is_loaded == (verdict(machine)["id"] is None)
+
+
 def test_the_table_and_the_status(machine, venv):
     pinned = {"version": "0.3", "requires": ["torch (==2.7.1)"], "tag": PREBUILT}
     install_extension(venv, "old_one", pinned, gpu=fatbin("90 80 90+PTX"), links=[runtime(venv)])
