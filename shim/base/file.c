@@ -169,6 +169,11 @@ bool file_write(const char *path, const char *bytes, size_t size, mode_t mode)
     return make_folders(path_parent(path)) && write_whole(path, bytes, size, mode, NULL);
 }
 
+bool file_ensure(const char *path, const char *text, mode_t mode)
+{
+    return same(file_text(path, strlen(text)), text) || file_write(path, text, strlen(text), mode);
+}
+
 bool file_replace(const char *path, const char *text, const struct stat *old)
 {
     const char *real = path_real(path);

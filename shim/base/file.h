@@ -35,7 +35,9 @@ const char *temporary_name(const char *path);
 bool is_in_temporary(const char *path);
 /* Readers see the old content or the new. Makes the directories above as needed. */
 bool file_write(const char *path, const char *bytes, size_t size, mode_t mode);
-/* The same for a user's file, which keeps its `old` owner and mode, and the links to it. */
+/* The same, unless the file holds that text already. */
+bool file_ensure(const char *path, const char *text, mode_t mode);
+/* As file_write, for a user's file, which keeps its `old` owner and mode, and the links to it. */
 bool file_replace(const char *path, const char *text, const struct stat *old);
 /* Keeps the time of the last change. */
 bool file_copy(const char *from, const char *to, mode_t mode);

@@ -120,6 +120,13 @@ static Outcome run_through(Child child, const int ends[2])
     return outcome;
 }
 
+bool streams_are_one(void)
+{
+    struct stat output, errors;
+    return fstat(STDOUT_FILENO, &output) == 0 && fstat(STDERR_FILENO, &errors) == 0 &&
+           output.st_dev == errors.st_dev && output.st_ino == errors.st_ino;
+}
+
 Outcome terminal_run(Child child)
 {
     int ends[2];
@@ -129,13 +136,11 @@ Outcome terminal_run(Child child)
 Outcome terminal_relay(Child child, int copy, const char *(*status_text)(void))
 {
     int ends[2];
-    struct stat output, errors;
-    if (fstat(STDOUT_FILENO, &output) != 0 || fstat(STDERR_FILENO, &errors) != 0 ||
+    if (fcntl(STDOUT_FILENO, F_GETFD) < 0 || fcntl(STDERR_FILENO, F_GETFD) < 0 ||
         (!open_terminal(ends) && (isatty(STDERR_FILENO) || pipe2(ends, O_CLOEXEC) != 0)))
         return child_run(&child);
     fcntl(ends[0], F_SETFL, O_NONBLOCK);
-    /* Where both streams go to one place, they must keep their order. */
-    child.output = output.st_dev == errors.st_dev && output.st_ino == errors.st_ino ? copy : 0;
+    child.output = streams_are_one() ? copy : 0;
     child.errors = copy;
     ask_status = status_text;
     return run_through(child, ends);

@@ -4,6 +4,8 @@
 
 #include "shim/base/child.h"
 
+/* Whether stdout and stderr go to one place, as under ninja; one capture keeps their order. */
+bool streams_are_one(void);
 /* As child_run. Where stderr is a terminal, the child writes to `errors` through one of its own. */
 Outcome terminal_run(Child child);
 /*

@@ -28,14 +28,6 @@ void become_compiler(const Call *call)
     cannot_start(call, child.program, errno);
 }
 
-/* ninja gives both the same pipe; one capture then keeps their order. */
-static bool streams_are_one(void)
-{
-    struct stat output, errors;
-    return fstat(STDOUT_FILENO, &output) == 0 && fstat(STDERR_FILENO, &errors) == 0 &&
-           output.st_dev == errors.st_dev && output.st_ino == errors.st_ino;
-}
-
 Attempt attempt_run(const Call *call, const Command *command)
 {
     Child child = call_child_to_start(call, command);

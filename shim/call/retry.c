@@ -18,8 +18,7 @@ static const Command *with_prelude(const Call *call, const Command *command)
     if (!text)
         return command;
     const char *path = state_path(CONCAT("forced/", digest(STRINGS(text)), ".h"));
-    if (!path ||
-        (!same(file_text(path, strlen(text)), text) && !file_write(path, text, strlen(text), 0600)))
+    if (!path || !file_ensure(path, text, 0600))
         refuse_on(call, state_problem("the header that a cure forces"));
     command_append(copy, flags_read_for(copy->driver, STRINGS("-include", path)));
     return copy;

@@ -47,9 +47,9 @@ static bool place_all(const char *site)
 {
     bool needs_start = number_after(path_name(path_parent(site)), "python3.") >= 18;
     return python_package_place(site) &&
-           (needs_start ? python_file_place(site, START_FILE, start_text)
+           (needs_start ? file_ensure(path_join(site, START_FILE), start_text, 0666)
                         : remove_tree(path_join(site, START_FILE))) &&
-           python_file_place(site, HOOK_FILE, pth_text);
+           file_ensure(path_join(site, HOOK_FILE), pth_text, 0666);
 }
 
 void refresh_enabled_hook(void)

@@ -211,7 +211,6 @@ const char *environment_text(const Context *context, const Environment *environm
 const char *fingerprint(const Context *context);
 
 /* gpus.c. The GPUs that a whole build is for, on a machine that may have none. */
-bool context_sees_gpu(const Context *context);
 /* Those that the user has named, in a setting or in PyTorch's variable. */
 Archs context_named_gpus(const Context *context);
 /* Sets the variables of PyTorch and CMake. A problem is a list that PyTorch cannot read. */

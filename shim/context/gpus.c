@@ -1,6 +1,6 @@
 #include "shim/context/contexts.h"
 
-bool context_sees_gpu(const Context *context)
+static bool sees_gpu(const Context *context)
 {
     return machine_detect(context->selection.toolkit->root).gpus.count || machine_may_hide_gpu();
 }
@@ -32,7 +32,7 @@ Problem *targets_apply(const Context *context)
 {
     const char *typed = variable(ARCH_LIST_VARIABLE), *list = NULL;
     Problem *problem = typed ? arch_list_repair(typed, context->torch, &list) : NULL;
-    bool has_gpu = context_sees_gpu(context);
+    bool has_gpu = sees_gpu(context);
     if (!has_gpu && settings_are(&context->settings, KEY_ARCH, "native"))
         note(NOTICE, "no GPU was found, so %s changes nothing",
              settings_cite(&context->settings, KEY_ARCH));

@@ -38,8 +38,6 @@ const char *requirement_name(const char *requirement);
 /* python_files.c. The import hook's files, which this program carries. */
 /* Writes the package nvcc_shim into that directory, but for its link to the programs. */
 bool python_package_place(const char *site);
-/* Writes a file, unless it is like that already. */
-bool python_file_place(const char *site, const char *name, const char *text);
 /* This install's own copy of the package, made if need be; NULL when it cannot be written. */
 const char *python_package(void);
 

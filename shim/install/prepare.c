@@ -19,8 +19,7 @@ static void stand_before_uv(const char *package)
     const char *script = CONCAT(path_parent(package), BEFORE_UV "/uv");
     const char *text = CONCAT("#!/bin/sh\n" OF_SCRIPT "=1 exec ",
                               shell_word(own_program("nvcc-shim")), " run -- uv \"$@\"\n");
-    if (find_program("uv") &&
-        (same(file_text(script, MIB), text) || file_write(script, text, strlen(text), 0777)))
+    if (find_program("uv") && file_ensure(script, text, 0777))
         lead_with("PATH", path_parent(script));
 }
 

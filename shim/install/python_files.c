@@ -11,12 +11,6 @@ EMBED(builder_text, "python/nvcc_shim/builder.py");
 EMBED(boot_text, "python/nvcc_shim/boot/sitecustomize.py");
 EMBED(package_text, "python/nvcc_shim/__init__.py");
 
-bool python_file_place(const char *site, const char *name, const char *text)
-{
-    const char *path = path_join(site, name);
-    return same(file_text(path, MIB), text) || file_write(path, text, strlen(text), 0666);
-}
-
 /* Each file comes before the one that imports it, since a Python may start meanwhile. */
 bool python_package_place(const char *site)
 {
@@ -33,7 +27,7 @@ bool python_package_place(const char *site)
                  {"boot/sitecustomize.py", boot_text},
                  {"__init__.py", package_text}};
     return !FIND(file, ROWS(files),
-                 !python_file_place(site, CONCAT("nvcc_shim/", file->name), file->text));
+                 !file_ensure(CONCAT(site, "/nvcc_shim/", file->name), file->text, 0666));
 }
 
 const char *python_package(void)
