@@ -9,7 +9,8 @@ static const char *nearest(const InstallLine *line, const char *name)
 {
     Strings given = install_line_options(line, "", "--project");
     const char *last = given.at ? given.at[given.count - 1] : ".";
-    const char *directory = path_from(line->directory, *last == '-' ? strchr(last, '=') + 1 : last);
+    const char *value = *last == '-' ? after_marker(last, "=") : last;
+    const char *directory = path_from(line->directory, value ? value : ".");
     while (!path_exists(path_join(directory, name)) && !same(directory, "/"))
         directory = path_parent(directory);
     return path_join(directory, name);

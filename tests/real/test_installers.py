@@ -303,3 +303,9 @@ def test_an_indexs_password_is_in_no_variable_of_a_build(machine, mirror):
     index = mirror.url.replace("//", "//me:hunter2@")
     shop.install("--index-url", index, shop.package("a", looks), PIP_NO_INDEX=None)
     assert "PATH" in shop.seen("a")["variables"] and "hunter2" not in str(shop.seen("a"))
+
+
+def test_an_option_without_its_value_gets_uvs_own_message(machine):
+    Shop(machine, "uv")
+    said = machine.shim("run", "--", "uv", "sync", "--project", status=2).stderr
+    assert "a value is required" in said
