@@ -1,5 +1,7 @@
 #include "shim/check/check.h"
 
+enum { LARGEST_SEARCHED = 512 * MIB };
+
 /* Python's own zipfile checks each CRC, and keeps every name within the directory. */
 static const char unpacker[] =
     "import sys, zipfile\n"
@@ -28,6 +30,17 @@ static void note_run_paths(Extension *extension)
              CONCAT("it looks for libraries where it was built, in ", join(paths.items, ", ")));
 }
 
+/* nvcc cannot keep it out of the line tables of GPU code, and a build script may write it too. */
+static void note_state_directory(Extension *extension)
+{
+    const char *state = state_path("");
+    File file;
+    EACH (path, extension->libraries)
+        if (file_read(*path, LARGEST_SEARCHED, &file) &&
+            memmem(file.text, file.size, state, strlen(state)))
+            PUSH(extension->notes, CONCAT(path_name(*path), " holds the path ", state));
+}
+
 static Problem *check_unpacked(Site *site, const char *path, const char *directory,
                                Extension **extension)
 {
@@ -52,6 +65,7 @@ static Problem *check_unpacked(Site *site, const char *path, const char *directo
     (*extension)->wheel = path;
     extension_judge(site, *extension);
     note_run_paths(*extension);
+    note_state_directory(*extension);
     return NULL;
 }
 

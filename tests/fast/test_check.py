@@ -442,6 +442,14 @@ def test_a_wheel_says_what_it_needs(machine, venv):
     assert not list(machine.state.rglob("*.so"))
 
 
+def test_a_wheel_that_names_the_state_directory_gets_a_note(machine, venv):
+    for path, is_named in [("/usr/include", False), (machine.state, True)]:
+        install_extension(venv, code=f'const char file[] = "{path}/cuda_fp16.h";')
+        assert (
+            "holds the path" in machine.shim("check", wheel_of(machine, venv)).stdout
+        ) == is_named
+
+
 @pytest.mark.parametrize(
     "damage",
     [lambda data: b"", lambda data: data[:-40], lambda data: data[:100] + bytes(40) + data[140:]],
