@@ -1,5 +1,6 @@
 """The line in a package's README, as typed: real pips and uv, by shapes of package."""
 
+import json
 import os
 import signal
 import zipfile
@@ -167,6 +168,17 @@ def test_setup_py_develop_keeps_the_packages_own_options(machine):
     machine.shim("run", "--", "python", "setup.py", "develop", "--cuda_ext", cwd=package)
     seen = (package / "a/seen.json").read_text()
     assert "editable_wheel" in seen and "--cuda_ext" in seen
+
+
+@pytest.mark.parametrize("verb", [["install"], ["build_ext", "--inplace"]])
+def test_other_lines_of_setup_py_keep_them_too(machine, verb):
+    shop = Shop(machine, "newest")
+    shop.put_setuptools()
+    package = shop.package("a", "import pkg_resources, torch", requires=None, setuptools=True)
+    machine.shim("run", "--", "python", "setup.py", *verb, "--cuda_ext", cwd=package)
+    seen = json.loads((package / "a/seen.json").read_text())
+    assert (seen["torch"], seen["cuda"]) == OURS and "--cuda_ext" in seen["words"]
+    assert verb != ["install"] or shop.seen("a") == seen
 
 
 def test_what_old_scripts_import_is_supplied_to_that_build_alone(machine):
