@@ -1,6 +1,8 @@
 """The examples in cures/, and how to hold the shim to them. See docs/adding-a-cure.md."""
 
+import os
 import re
+import shutil
 from typing import NamedTuple
 
 from machine import HALF_MACROS, ROOT, SITE, write
@@ -72,6 +74,9 @@ def check(real, case):
 
     libraries = [flag for flag in flags if flag.startswith("-l")]
     flags = [flag for flag in flags if flag not in libraries]
+    if "-lcuda" in libraries:  # only this toolkit was stored with the driver's stub
+        shutil.copy(stored("cuda-12.6") / "lib/stubs/libcuda.so", project)
+        flags += [f"-L{project}"]
     if torch:
         site = stored(f"torch-{torch}") / SITE
         real.env["VIRTUAL_ENV"] = real.torch_venv(torch)
@@ -92,5 +97,10 @@ def check(real, case):
         return
     assert result.returncode == 0, result.text[-4000:]
     assert cures_in_journal(real) == (others | {case.row} if case.kind == "build" else set())
-    (expected,) = re.findall(r"^// prints: (.*)", source.read_text(), re.M)
-    assert real.run(real.work / "program").stdout == expected + "\n"
+    ((needs_gpu, expected),) = re.findall(r"^// prints( on a GPU)?: (.*)", source.read_text(), re.M)
+    if not needs_gpu:
+        assert real.run(real.work / "program").stdout == expected + "\n"
+    elif folder := os.environ.get("GPU_PROGRAMS"):  # for tests/oracles/on_gpu.sh
+        name = f"{case.row}.{case.kind}.{cuda}"
+        write(ROOT / folder / f"{name}.expected", expected + "\n")
+        shutil.copy(real.work / "program", ROOT / folder / name)
