@@ -115,5 +115,7 @@ Problem *agree_with_folders(Call *call);
 Problem *settle_targets(Call *call);
 /* The -ccbin of `command`, the call's or a copy. Call it again when its -std has changed. */
 Problem *settle_host_compiler(const Call *call, Command *command);
+/* state_paths.c. Keeps the state directory out of what a setup.py or a build backend makes. */
+void hide_state_directory(Call *call);
 /* Has the outputs of another decision rebuilt, or refuses. The call writes to `directory`. */
 Problem *settle_conflicts(const Call *call, Records records, const char *directory);

@@ -142,6 +142,7 @@ Problem *call_rewrite(Call *call)
         problem = problem ? problem : settle_targets(call);
         problem = problem ? problem : settle_host_compiler(call, command);
     }
+    hide_state_directory(call);
     call->may_retry =
         can_run_twice(command) &&
         (settings_are(settings, KEY_CURES, "auto") || settings_are(settings, KEY_HEADERS, "lean") ||

@@ -9,7 +9,7 @@ store=${NVCC_SHIM_TEST_STORE:-${XDG_CACHE_HOME:-$HOME/.cache}/nvcc-shim-tests}
 for_test=(tools torch-2.7.1 programs cuda-12.6 cuda-13.0 caches wheelhouse)
 for_matrix=(cuda-12.1 cuda-12.9 gcc-9 gcc-14 micromamba python-3.9 python-3.15 debian-11.8
     debian-sccache debian-arm debian-glibc tarballs pypi-cuda-13 pypi-nvcc-13.5 pypi-arm
-    torch-1.13.1 torch-2.16.0)
+    torch-1.13.1 torch-2.11.0 torch-2.16.0)
 compiler=(cuda-nvcc-impl cuda-cudart-dev cuda-cccl)
 for_pytorch=(libcublas-dev libcusparse-dev libcusolver-dev libcurand-dev cuda-profiler-api
     cuda-nvrtc-dev cuda-driver-dev cuda-cuobjdump)
