@@ -109,6 +109,8 @@ def test_a_gcc_is_fetched_when_none_can_build_for_cuda_13_0(real, compiler):
         assert "rsqrt" in real.run(real.system / "bin/nvcc", "-c", real.hello(), status=None).text
     assert "installed gcc-" in real.pip(venv, real.project(), RUN).stderr
     assert real.built_with(venv) == "13.0"
+    (module,) = (venv / SITE).glob("shim_probe*.so")
+    assert bytes(real.state) not in module.read_bytes()
 
 
 def test_pypi_alone_serves_cuda_13(real):
