@@ -33,6 +33,7 @@ typedef enum {
     KEY_CXX_ADD,
     KEY_CXX_REMOVE,
     KEY_CURES,
+    KEY_SPEED,
     KEY_HEADERS,
     KEY_MEMORY,
     KEY_THREADS,

@@ -16,7 +16,7 @@
  *   shim/context/    the one decision, and the variables that hand it to a whole build
  *   shim/rewrite/    the pure rules: targets, macros, the project's flags
  *   shim/cure/       the matcher and the edits for the cures, which are data in cures/
- *   shim/speed/      what only makes a compile faster: lean headers
+ *   shim/speed/      what only makes a compile faster: lean headers, steps, kept objects, shares
  *   shim/call/       one call: joining its build, rewriting, running, retrying, announcing
  *   shim/fetch/      downloads
  *   shim/check/      installed extensions: what they were built for, and whether they load

@@ -18,8 +18,9 @@ from contextvars import ContextVar
 from types import ModuleType
 from typing import Any, Optional
 
-from . import BUILDER, ask, complain, text_of
+from . import BUILDER, ask, complain
 from .jit_lock import surviving
+from .side_by_side import batched
 
 Changes = dict[str, Optional[str]]
 Function = Callable[..., Any]
@@ -173,22 +174,9 @@ def lend_to_setuptools(module: ModuleType, command: Any, builds: Builds) -> None
     command.run = run
 
 
-def wrap(module: ModuleType, name: str, wrapper: Callable[[Function], Function]) -> None:
-    if name in vars(module):
-        setattr(module, name, wrapper(vars(module)[name]))
-
-
-def share_the_limit_on_jobs(module: ModuleType) -> None:
-    """Some scripts limit their jobs by memory too, but only while MAX_JOBS is not set."""
-    is_ours = "_NVCC_SHIM_THREADS" in os.environ and "MAX_JOBS" in os.environ
-    if not is_ours or b"MAX_JOBS" not in text_of("setup.py"):
-        return
-    ours = int(os.environ.pop("MAX_JOBS"))
-
-    def at_most_ours(count: Function) -> Function:
-        return lambda *args, **kwargs: min(count(*args, **kwargs) or ours, ours)
-
-    wrap(module, "_get_num_workers", at_most_ours)
+def wrap(owner: object, name: str, wrapper: Callable[[Function], Function]) -> None:
+    if name in vars(owner):
+        setattr(owner, name, wrapper(vars(owner)[name]))
 
 
 def attach(module: ModuleType, is_setup: bool) -> None:
@@ -196,14 +184,17 @@ def attach(module: ModuleType, is_setup: bool) -> None:
     for name in BUILD_FUNCTIONS:
         wrap(module, name, builds.in_its_directory)
     wrap(module, "FileBaton", surviving)
+    # New releases hold this class under a private name until it is asked for.
+    classes = [value for value in vars(module).values() if isinstance(value, type)]
+    commands = {command for command in classes if command.__name__ == "BuildExtension"}
+    for command in commands:
+        wrap(command, "build_extensions", functools.partial(batched, module))
     if is_setup:
-        return share_the_limit_on_jobs(module)
+        return
     lend_cuda_home(module, builds)
     vars(module)["os"] = BuildersOs(builds)
-    # New releases hold this class under a private name until it is asked for.
-    for value in list(vars(module).values()):
-        if isinstance(value, type) and value.__name__ == "BuildExtension":
-            lend_to_setuptools(module, value, builds)
+    for command in commands:
+        lend_to_setuptools(module, command, builds)
 
 
 def prepare(changes: Changes) -> Callable[[ModuleType], None] | None:

@@ -35,6 +35,14 @@ void child_exec(const Child *child)
             changed_environment(child->changes));
 }
 
+static int fork_function(const Child *child, const sigset_t *mask, pid_t *pid)
+{
+    if ((*pid = fork()) != 0)
+        return *pid < 0 ? errno : 0;
+    sigprocmask(SIG_SETMASK, mask, NULL);
+    _exit(child->function(child->argument));
+}
+
 /* Returns 0 or an errno. */
 static int spawn(const Child *child, const sigset_t *mask, pid_t *pid)
 {
@@ -139,7 +147,8 @@ Outcome child_run(const Child *child)
     sigprocmask(SIG_BLOCK, &awaited, &original);
     signal(SIGCHLD, SIG_DFL); /* while it is ignored, a child leaves no status */
     pid_t pid = 0;
-    Outcome outcome = {.error = spawn_in_folder(child, &original, &pid)};
+    Outcome outcome = {
+        .error = (child->function ? fork_function : spawn_in_folder)(child, &original, &pid)};
     if (!outcome.error)
         wait_for(child, pid, &awaited, &outcome);
     outcome.succeeded = !outcome.error && outcome.status == 0;

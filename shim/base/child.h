@@ -16,6 +16,9 @@ typedef struct Child {
     /* Called each second while it runs, and whenever `watched`, if not 0, can be read. */
     void (*meanwhile)(const struct Child *child, int seconds);
     int watched;
+    /* In place of a program: a fork calls it, and exits with what it returns. */
+    int (*function)(void *argument);
+    void *argument;
 } Child;
 
 typedef struct {

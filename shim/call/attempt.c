@@ -8,9 +8,8 @@ static noreturn void cannot_start(const Call *call, const char *program, int err
     abort();
 }
 
-static Outcome run_and_list(const Call *call, const Child *child)
+static Outcome listed(const Call *call, const Child *child, Outcome outcome)
 {
-    Outcome outcome = terminal_run(*child);
     outputs_list(&call->outputs);
     if (outcome.error)
         cannot_start(call, child->program, outcome.error);
@@ -21,7 +20,7 @@ void become_compiler(const Call *call)
 {
     Child child = call_child_to_start(call, call->command);
     if (call->outputs.record) {
-        Outcome outcome = run_and_list(call, &child);
+        Outcome outcome = listed(call, &child, terminal_run(child));
         exit_like(&outcome);
     }
     child_exec(&child);
@@ -36,7 +35,7 @@ Attempt attempt_run(const Call *call, const Command *command)
         become_compiler(call);
     child.errors = errors;
     child.output = output;
-    Attempt attempt = {run_and_list(call, &child)};
+    Attempt attempt = {listed(call, &child, run_in_share(call, command, child))};
     attempt.errors = capture_read(errors);
     close(errors);
     if (output != errors) {

@@ -70,10 +70,6 @@ void run_join_build(const Context *context, const char *directory, bool is_tree)
 /* After it. */
 void run_leave_build(void);
 
-/* lean.c. The try with lean headers, which comes before the command as it was asked. */
-/* As attempt_run. The errors are always those of the whole headers, so no cure sees any others. */
-Attempt attempt_lean_first(const Call *call, const Command *command);
-
 /*
  * one_standard.c. Objects that asked for the same C++ standard may share a type whose layout
  * depends on it. So once a cure raises the standard of one, it holds for the others of the build,
@@ -107,6 +103,14 @@ const char *call_shell_line(const Call *call, const Command *command);
 
 /* retry.c. Compiles as asked, and again when the failure has a cure. */
 noreturn void compile_and_cure(const Call *call);
+
+/* speed.c. The faster ways to compile, which come before the command as it was asked. */
+/* As attempt_run. The errors are always the compiler's own, so no cure sees any others. */
+Attempt attempt_fast_first(const Call *call, const Command *command);
+/* As terminal_run, for the whole command, once the memory for it is free. */
+Outcome run_in_share(const Call *call, const Command *command, Child child);
+/* Lowers nvcc's --threads to what the `memory` setting has room for. */
+void fit_threads(Command *command, const Settings *settings);
 
 /* The steps that ready a command, in their order. Each has the file of its name. */
 /* Points another toolkit's directories at the build's own, or refuses where g++ would not. */

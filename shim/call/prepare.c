@@ -135,17 +135,16 @@ Problem *call_rewrite(Call *call)
     problem = agree_with_folders(call);
     problem = problem ? problem : settle_launcher(call);
     if (command->driver == DRIVER_NVCC) {
-        if (variable(THREADS_VARIABLE) && !settings->chosen[KEY_THREADS])
-            rewrite_threads(command, variable(THREADS_VARIABLE),
-                            CONCAT("each thread takes as much as a job, and ",
-                                   settings_cite(settings, KEY_MEMORY), " allows no more"));
+        if (command_has(command, OPTION_THREADS) && !settings->chosen[KEY_THREADS])
+            fit_threads(command, settings);
         problem = problem ? problem : settle_targets(call);
         problem = problem ? problem : settle_host_compiler(call, command);
     }
     hide_state_directory(call);
     call->may_retry =
         can_run_twice(command) &&
-        (settings_are(settings, KEY_CURES, "auto") || settings_are(settings, KEY_HEADERS, "lean") ||
+        (settings_are(settings, KEY_CURES, "auto") || settings_are(settings, KEY_SPEED, "auto") ||
+         !settings_are(settings, KEY_MEMORY, "off") ||
          (settings_are(settings, KEY_HALF_MACROS, "auto") && has_half_macros(command)));
     return problem;
 }

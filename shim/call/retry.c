@@ -32,7 +32,7 @@ static Attempt compile(Command *command, void *context)
         refuse_on(call, settle_host_compiler(call, command));
     if (command->changes.count)
         announce(call, command);
-    Attempt attempt = attempt_lean_first(call, with_prelude(call, command));
+    Attempt attempt = attempt_fast_first(call, with_prelude(call, command));
     if (!attempt.outcome.succeeded)
         attempt.gist = gist_of(attempt.errors);
     return attempt;

@@ -43,6 +43,8 @@ typedef enum {
     CLI_FOR_BUILD,
     CLI_TORCH,
     CLI_GCC,
+    CLI_CCACHE,
+    CLI_CLEAR,
     CLI_OPTIONS
 } CliOptionId;
 
@@ -105,6 +107,7 @@ int command_pin(const Invocation *invocation);
 int command_trust(const Invocation *invocation);
 int command_fetch(const Invocation *invocation);
 int command_remove_fetched(const Invocation *invocation);
+int command_cache(const Invocation *invocation);
 int command_doctor(const Invocation *invocation);
 int command_check(const Invocation *invocation);
 int command_rebuild(const Invocation *invocation);

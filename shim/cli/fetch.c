@@ -1,6 +1,7 @@
 /* `fetch` and `remove`. */
 #include "shim/cli/cli.h"
 #include "shim/fetch/fetching.h"
+#include "shim/speed/speed.h"
 
 static const char *option_or_variable(const Invocation *invocation, CliOptionId option,
                                       const char *name)
@@ -119,7 +120,10 @@ static void fetch_compiler(const Invocation *invocation, Order order)
 
 int command_fetch(const Invocation *invocation)
 {
-    if (invocation->options[CLI_GCC] || invocation->options[CLI_COMPILER])
+    if (invocation->options[CLI_CCACHE]) {
+        stop_on(store_lock());
+        stop_on(fetch_ccache(order_of(invocation)));
+    } else if (invocation->options[CLI_GCC] || invocation->options[CLI_COMPILER])
         fetch_compiler(invocation, order_of(invocation));
     else
         fetch_release(invocation, order_of(invocation));
@@ -131,9 +135,13 @@ int command_remove_fetched(const Invocation *invocation)
 {
     const char *given = invocation->operands.at[0];
     bool is_compiler = after_prefix(given, "gcc-") && only_holds(given + strlen("gcc-"), DIGITS);
-    const char *name = is_compiler ? given : CONCAT("cuda-", version_text(version_operand(given)));
+    bool is_ccache = same(given, path_name(FETCHED_CCACHE));
+    const char *name =
+        is_compiler || is_ccache ? given : CONCAT("cuda-", version_text(version_operand(given)));
     stop_on(store_lock());
-    const char *folder = state_path(is_compiler ? FETCHED_COMPILERS : FETCHED_FOLDER);
+    const char *folder = state_path(is_ccache     ? path_parent(FETCHED_CCACHE)
+                                    : is_compiler ? FETCHED_COMPILERS
+                                                  : FETCHED_FOLDER);
     const char *real = path_real(path_join(folder, name)),
                *user = real ? running_user_of(real) : NULL;
     if (user) {

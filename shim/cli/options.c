@@ -18,6 +18,8 @@ const CliOption cli_options[CLI_OPTIONS] = {
     [CLI_FOR_BUILD] = {"for-build"},
     [CLI_TORCH] = {"torch", "FOLDER"},
     [CLI_GCC] = {"gcc", "MAJOR", "only that release of gcc"},
+    [CLI_CCACHE] = {"ccache", NULL, "only ccache, with which builds reuse finished objects"},
+    [CLI_CLEAR] = {"clear", NULL, "delete them all"},
 };
 
 void cli_usage_error(const Problem *problem)

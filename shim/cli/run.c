@@ -3,6 +3,7 @@
 #include "shim/check/check.h"
 #include "shim/cli/cli.h"
 #include "shim/install/install.h"
+#include "shim/speed/speed.h"
 
 enum { CANNOT_RUN = 126, NOT_FOUND = 127 };
 
@@ -55,6 +56,17 @@ static Request request_for(const Invocation *invocation, const BuildLine *line)
     return request;
 }
 
+/* A build goes on without it, so nobody is asked twice. */
+static void offer_ccache(const Context *context)
+{
+    const char *asked = "ccache-offered";
+    if (!context->torch || !torch_has_headers(context->torch) || objects_ccache() ||
+        !settings_are(&context->settings, KEY_SPEED, "auto") || cache_load(asked, ""))
+        return;
+    if (!context_fetch(context, STRINGS("--ccache")) && isatty(STDIN_FILENO))
+        cache_store(asked, "", "");
+}
+
 /* Returns the words to run. */
 static Strings prepare_run(const Invocation *invocation, const BuildLine *line,
                            const InstallLine *install)
@@ -72,6 +84,8 @@ static Strings prepare_run(const Invocation *invocation, const BuildLine *line,
     if (can_wait && (problem ? same(problem->id, "no-toolkit") : !context.selection.toolkit))
         return line->words;
     stop_on(problem);
+    if (install->installer >= SETUP_PY)
+        offer_ccache(&context);
     set_up(&context, &environment, invocation);
     Strings words = build_line_pointed(line, &context, &environment);
     if (install->installer >= UV_PIP)

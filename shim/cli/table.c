@@ -37,17 +37,23 @@ const CliCommand cli_commands[] = {
      "Records the content of the nearest .nvccrc. Any later edit needs trust again.",
      "nvcc-shim trust"},
     {"fetch", command_fetch, "download a toolkit, without root", "[VERSION]", 0, 1,
-     "minimal compiler source mirror yes python for-build torch gcc",
+     "minimal compiler source mirror yes python for-build torch gcc ccache",
      "With no version it brings the one that the pin or PyTorch asks for. When no installed host\n"
      "compiler suits the toolkit, it brings one too. NVCC_SHIM_SOURCE and NVCC_SHIM_MIRROR stand\n"
      "for --source and --mirror.",
      "nvcc-shim fetch\n"
      "nvcc-shim fetch --minimal 12.6\n"
      "nvcc-shim fetch --source nvidia 11.8"},
-    {"remove", command_remove_fetched, "delete a toolkit or compiler that fetch installed",
+    {"remove", command_remove_fetched, "delete a toolkit, gcc or ccache that fetch installed",
      "VERSION", 1, 1, "", "Nothing else is ever deleted.",
      "nvcc-shim remove 12.6\n"
      "nvcc-shim remove gcc-12"},
+    {"cache", command_cache, "show or empty the cache of finished objects", "", 0, 0, "clear",
+     "A build of a PyTorch extension reuses the objects of earlier ones, also of those that "
+     "failed.\n"
+     "The oldest go when the cache is full.",
+     "nvcc-shim cache\n"
+     "nvcc-shim cache --clear"},
     {"doctor", command_doctor, "check this machine, or explain a failed build's log", "[FILE | -]",
      0, 1, "json python",
      "Each problem comes with its fix. The exit status is 0 when a build can succeed; for a log,\n"

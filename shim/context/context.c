@@ -37,7 +37,7 @@ Problem *context_view(const Context *context, const char **view)
     return problem_fix(problem, "nvcc-shim fetch 13 && nvcc-shim pin 13");
 }
 
-bool context_download(const Context *context, Version release, int gcc)
+bool context_fetch(const Context *context, Strings what)
 {
     bool is_granted =
         context->download == DOWNLOAD_NOW || (context->download != DOWNLOAD_NEVER &&
@@ -50,14 +50,21 @@ bool context_download(const Context *context, Version release, int gcc)
         return false;
     Child child = {.words = STRINGS(program, "fetch", "--for-build", is_granted ? "--yes" : NULL),
                    .output = STDERR_FILENO};
-    if (context->torch && context->torch->cuda.major == release.major)
-        strings_extend(&child.words, STRINGS("--torch", context->torch->folder));
-    strings_extend(&child.words,
-                   gcc ? STRINGS("--gcc", format("%d", gcc)) : STRINGS(version_text(release)));
+    strings_extend(&child.words, what);
     Outcome outcome = child_run(&child);
     if (outcome.signal)
         exit_like(&(Outcome){.status = outcome.signal});
     return outcome.succeeded;
+}
+
+bool context_download(const Context *context, Version release, int gcc)
+{
+    Strings what = {0};
+    if (context->torch && context->torch->cuda.major == release.major)
+        what = STRINGS("--torch", context->torch->folder);
+    strings_extend(&what,
+                   gcc ? STRINGS("--gcc", format("%d", gcc)) : STRINGS(version_text(release)));
+    return context_fetch(context, what);
 }
 
 /* After `make clean` too, but not for another project that has since taken the directory. */

@@ -123,7 +123,9 @@ bool context_fits_torch(const Context *context);
 const char *context_lender(const Context *context);
 /* The toolkit's view, which is made if need be. A problem also when no toolkit was selected. */
 Problem *context_view(const Context *context, const char **view);
-/* Downloads what the build lacks of that release, or else that gcc for it, if that is allowed. */
+/* Runs `nvcc-shim fetch` with these words, if a download is allowed or can be offered. */
+bool context_fetch(const Context *context, Strings what);
+/* The same for what the build lacks of that release, or else for that gcc. */
 bool context_download(const Context *context, Version release, int gcc);
 
 /*
@@ -236,13 +238,6 @@ const Compiler *context_nvcc_compiler(const Context *context, const Command *com
 const Command *context_standing_flags(const Context *context);
 /* What a whole build in this context needs of its compilers. */
 Needs context_build_needs(const Context *context);
-
-/* jobs.c. The `memory` setting: how many compiles may run at once. */
-/* Holds how many of nvcc's --threads each job can afford. */
-#define THREADS_VARIABLE "_NVCC_SHIM_THREADS"
-
-/* Sets MAX_JOBS in this process, through variables.h, when ninja's own number would not fit. */
-void jobs_apply(const Context *context);
 
 /*
  * objections.c. The refusals of a selection: nothing fits, or what was selected would mix two

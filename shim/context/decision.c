@@ -8,6 +8,9 @@ const char *settings_digest(const Settings *settings, Driver driver)
     for (KeyId key = 0; key < KEY_COUNT; key++)
         if (keys[key].changes_code && !key_repeats(&keys[key]) && driver == DRIVER_NVCC)
             PUSH(parts, settings_value(settings, key));
+    /* Stored records have this word here, from when `headers` could change the code. */
+    if (driver == DRIVER_NVCC)
+        PUSH(parts, "keep");
     SettingList lists[] = {settings->add, settings->remove, settings->cxx_add,
                            settings->cxx_remove};
     EACH (list, ROWS(lists))

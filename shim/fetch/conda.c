@@ -249,3 +249,10 @@ const char *conda_offer_gcc(const Order *order, Offer *offer)
         STRINGS(format(GCC_PACKAGE "<%d", major + 1), "sysroot_" CONDA_PLATFORM "<=2.28");
     return solve(order, format("gcc %d", major), (Strings){0}, "", offer);
 }
+
+const char *conda_offer_ccache(const Order *order, Offer *offer)
+{
+    *offer = (Offer){
+        .from = "conda-forge", .packages = STRINGS("ccache>=4.7"), .install = install_packages};
+    return solve(order, "ccache", (Strings){0}, "libgomp _openmp_mutex", offer);
+}

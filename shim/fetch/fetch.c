@@ -1,6 +1,7 @@
 #include "shim/fetch/fetching.h"
 
 #include "shim/host/host.h"
+#include "shim/speed/speed.h"
 
 /* The parts that an entry was fetched with, so that one that no source has is not asked again. */
 #define PARTS_FILE "nvcc-shim-parts"
@@ -171,6 +172,25 @@ static Problem *bring_gcc(const Order *order)
     return publish(link, draft, &offer, name, "");
 }
 
+static Problem *bring_ccache(const Order *order)
+{
+    Offer offer;
+    const char *why_not = conda_offer_ccache(order, &offer), *draft = store_draft("ccache");
+    Problem *problem = why_not ? NULL : download(order, &offer, "ccache", draft);
+    if (problem)
+        return problem;
+    if (!why_not) {
+        Outcome check =
+            child_probe(STRINGS(path_join(draft, "bin/ccache"), "--version"), (Strings){0});
+        why_not = check.succeeded ? NULL : failure_line(&check);
+    }
+    if (why_not)
+        return problem_fix(
+            problem_detail(problem_new("no-source", "cannot fetch ccache"), "conda", "%s", why_not),
+            "install ccache from your system's packages");
+    return publish(FETCHED_CCACHE, draft, &offer, "ccache", "");
+}
+
 /* Clients tell of a full disk in many ways, and some as if the network or the archive were bad. */
 static Problem *finish(Problem *problem)
 {
@@ -194,4 +214,10 @@ Problem *fetch_gcc(Order order, int major)
     order.version = (Version){major, ANY_MINOR};
     order.parts = 0;
     return finish(bring_gcc(&order));
+}
+
+Problem *fetch_ccache(Order order)
+{
+    order.parts = 0;
+    return is_folder(state_path(FETCHED_CCACHE)) ? NULL : finish(bring_ccache(&order));
 }

@@ -89,6 +89,7 @@ const char *pypi_offer(const Order *order, Offer *offer);
 const char *nvidia_offer(const Order *order, Offer *offer);
 /* The newest gcc up to the order's version. */
 const char *conda_offer_gcc(const Order *order, Offer *offer);
+const char *conda_offer_ccache(const Order *order, Offer *offer);
 
 /*
  * source.c. The places that a toolkit can come from. Each first makes an offer, and then installs
@@ -109,6 +110,7 @@ Problem *sources_advise(Problem *problem, const Order *order, Strings tried);
 Problem *fetch_toolkit(Order order, Toolkit **toolkit, bool *is_new);
 /* That gcc, or the nearest lower one that there is. */
 Problem *fetch_gcc(Order order, int major);
+Problem *fetch_ccache(Order order);
 
 /*
  * installer.c. pip or uv, which get packages by the user's own settings, without changing any

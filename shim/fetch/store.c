@@ -2,6 +2,7 @@
 
 #include "shim/cuda_root/cuda_root.h"
 #include "shim/host/host.h"
+#include "shim/speed/speed.h"
 
 #define STORE "store"
 #define REPLACED "replaced"
@@ -56,12 +57,12 @@ bool store_withdraw(const char *link)
 void store_sweep(void)
 {
     Strings published = {0};
-    EACH (folder, STRINGS(FETCHED_FOLDER, FETCHED_COMPILERS, REPLACED))
+    EACH (folder, STRINGS(FETCHED_FOLDER, FETCHED_COMPILERS, path_parent(FETCHED_CCACHE), REPLACED))
         EACH (link, path_expand(state_path(*folder), "*"))
             PUSH(published, path_real(*link));
     EACH (entry, path_expand(state_path(STORE), "*")) {
         const char *real = path_real(*entry);
-        if (real && matches_any(path_name(*entry), "cuda-*-* gcc-*-*") &&
+        if (real && matches_any(path_name(*entry), "cuda-*-* gcc-*-* ccache-*") &&
             !strings_have(published, real)) {
             views_remove_under(real);
             remove_tree(*entry);

@@ -34,19 +34,28 @@ static const char *package_in(const char *root)
     return name ? name : eggs.at ? stem_of(eggs.at[0]) : path_name(root);
 }
 
-/* Only ninja's file tells how many there will be. setuptools writes one for each extension. */
+/* side_by_side.py lists the objects of a whole package. Else only ninja's file tells how many. */
+static const char *plan_of(const Record *record)
+{
+    EACH (name, STRINGS("nvcc-shim.objects", "build.ninja"))
+        for (const char *directory = record->directory;
+             path_within(directory, record->root) && !same(directory, "/");
+             directory = path_parent(directory))
+            if (path_exists(path_join(directory, *name)))
+                return path_join(directory, *name);
+    return NULL;
+}
+
 static const char *share_done(const Record *record)
 {
-    const char *directory = record->directory;
-    while (path_within(directory, record->root) &&
-           !path_exists(path_join(directory, "build.ninja")))
-        directory = path_parent(directory);
-    const char *plan = path_join(directory, "build.ninja");
+    const char *plan = plan_of(record);
+    if (!plan)
+        return NULL;
+    const char *directory = path_parent(plan);
     const Time started = MAX(file_time(plan), began);
     size_t all = 0, done = 0, kept = 0;
     Time latest = started;
-    EACH (row, split(path_within(directory, record->root) ? file_text(plan, LARGEST_PLAN) : NULL,
-                     "\n")) {
+    EACH (row, split(file_text(plan, LARGEST_PLAN), "\n")) {
         const char *output = before_any(after_prefix(*row, "build "), ":");
         if (!output || !ends_with(output, ".o"))
             continue;

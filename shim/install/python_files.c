@@ -7,6 +7,7 @@ EMBED(setup_options_text, "python/nvcc_shim/setup_options.py");
 EMBED(wheel_cache_text, "python/nvcc_shim/wheel_cache.py");
 EMBED(in_pip_text, "python/nvcc_shim/in_pip.py");
 EMBED(jit_lock_text, "python/nvcc_shim/jit_lock.py");
+EMBED(side_by_side_text, "python/nvcc_shim/side_by_side.py");
 EMBED(builder_text, "python/nvcc_shim/builder.py");
 EMBED(boot_text, "python/nvcc_shim/boot/sitecustomize.py");
 EMBED(package_text, "python/nvcc_shim/__init__.py");
@@ -23,6 +24,7 @@ bool python_package_place(const char *site)
                  {"wheel_cache.py", wheel_cache_text},
                  {"in_pip.py", in_pip_text},
                  {"jit_lock.py", jit_lock_text},
+                 {"side_by_side.py", side_by_side_text},
                  {"builder.py", builder_text},
                  {"boot/sitecustomize.py", boot_text},
                  {"__init__.py", package_text}};

@@ -36,6 +36,7 @@ const char *environment_python(void);
 /* From the text of torch/version.py. */
 Torch torch_parse(const char *text);
 const char *torch_site(const Torch *torch);
+bool torch_has_headers(const Torch *torch);
 /* The architectures that its cpp_extension.py accepts, as it spells them; none when unknown. */
 Strings torch_known_archs(const Torch *torch);
 /* Whether it is one of those. An unknown list, or no PyTorch at all, takes any. */

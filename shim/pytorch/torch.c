@@ -193,3 +193,8 @@ bool torch_compiles_with_cc(const Torch *torch)
     }
     return false;
 }
+
+bool torch_has_headers(const Torch *torch)
+{
+    return is_folder(path_join(torch->folder, "include/c10"));
+}

@@ -1,45 +1,90 @@
-/* Whatever only makes a compile faster. */
+/* Whatever only makes a compile faster, or lets many of them share a machine. */
 #pragma once
 
 #include "shim/arguments/arguments.h"
+#include "shim/system/system.h"
 
 /*
- * lean.c. headers = lean. PyTorch's big headers are lists of #include lines. A source gets copies
- * of those lists without the parts that it does not name; but for one type, the rest is PyTorch's
- * own text.
+ * lean.c. Takes out of a preprocessed file the declarations of libraries that the rest cannot
+ * reach. A name that the rest may look for keeps all its overloads and specialisations.
  */
-/* The second directory that builds search, within PyTorch's include directory. */
-#define PYTORCH_API "torch/csrc/api/include"
+/* A compile that needs a function whose code was left out fails, with this name in its errors. */
+#define LEFT_OUT_MARK "nvcc_shim_left_this_out"
 
-typedef struct {
-    const char *name; /* within PyTorch's include directory */
-    const char *text;
-} LeanHeader;
-
-typedef struct {
-    VECTOR(LeanHeader) headers; /* none when the source must have the whole */
-    const char *why_whole;      /* NULL too when it includes none of those headers */
-} Lean;
-
-/* For a command whose one input is a CUDA source. It reads files, and runs nothing. */
-Lean lean_headers(const Command *command);
-
-/* scan.c. Reads C++ text without preprocessing it, so every branch of an #if counts. */
 typedef enum {
-    FOUND_NAME,            /* an identifier outside comments and strings */
-    FOUND_DEFINITION,      /* the name after #define */
-    FOUND_INCLUDE,         /* what stands between < and > */
-    FOUND_QUOTED_INCLUDE,  /* or between quotes */
-    FOUND_COMPUTED_INCLUDE /* a macro names the file */
-} FindingKind;
+    HEADERS_WHOLE,
+    HEADERS_LEAN,
+    HEADERS_LEANEST /* bets that no code of PyTorch's interpreter and dispatcher is needed */
+} Leanness;
+
+const char *lean_text(const char *whole, Leanness leanness);
+
+/* share.c. One queue, for all of a user's builds on these processors. */
+typedef struct {
+    uint64_t memory;  /* for all compiles together; 0 for no limit */
+    bool is_measured; /* as what is free now, so it leaves out what running compiles hold */
+    int processors;   /* 0 for no limit */
+} Budget;
 
 typedef struct {
-    FindingKind kind;
-    const char *start; /* in the scanned text */
-    size_t size;
-    const char *scope; /* for `scope::name`, else NULL; it ends where its identifier does */
-} Finding;
+    Budget budget;
+    const char *kind; /* names the programs that need about as much; the most is remembered */
+    uint64_t guess;   /* until one of them has run */
+    int threads;      /* each of which needs that much; 0 counts as 1 */
+} Claim;
 
-/* Moves past the next thing, or is false at the end. `found` holds the one before, or zeros. */
-bool scan_next(const char **cursor, Finding *found);
-size_t identifier_size(const char *text);
+/* As terminal_run, once its share is free. One that is killed for memory runs again alone. */
+Outcome share_run(Claim claim, Child child);
+
+/* plan.c. The programs that a compiler would run for one source, so that we can run them. */
+typedef enum {
+    STEP_PREPROCESS,
+    STEP_FRONT_END, /* cudafe++ for the host, and cicc for each target */
+    STEP_ASSEMBLE,  /* ptxas */
+    STEP_FINISH     /* fatbinary, and the host compiler */
+} StepKind;
+
+typedef struct {
+    StepKind kind;
+    const char *tool;
+    const char *line;   /* for a shell */
+    const char *output; /* its -o, or NULL */
+} Step;
+
+typedef struct {
+    VECTOR(Step) steps;
+    const char *scratch; /* holds all that they write, but for the object */
+    Strings changes;     /* to their environment */
+    const char *source, *object;
+    const char *dependencies; /* a file, to be merged from each preprocessor's OUTPUT.d; or NULL */
+    const char *warnings;     /* of nvcc itself */
+} Plan;
+
+/* `compiler` runs the command. Returns why it has no plan, or NULL. */
+const char *plan_make(const Command *command, Child compiler, const char *scratch, Plan *plan);
+
+/* steps.c. Runs a plan, with the steps that do not depend on each other side by side. */
+typedef struct {
+    Leanness leanness;
+    Budget budget;
+    int most_at_once;   /* 0 for any number */
+    const char *ccache; /* NULL to keep no object */
+    const char *tools;  /* changes whenever the toolkit does */
+    Strings places;     /* directories whose names do not matter to the object */
+    const char *view;   /* may be NULL */
+} Method;
+
+/* `*log` gets what the steps printed, in the compiler's order. */
+Outcome steps_run(const Plan *plan, const Method *method, Text *log);
+
+/* objects.c. Finished objects, which ccache keeps under a key that is all of their input. */
+#define OBJECTS_FOLDER "objects"
+#define OBJECTS_SIZE "5G"
+#define FETCHED_CCACHE "programs/ccache"
+#define FETCH_CCACHE "nvcc-shim fetch --ccache"
+
+/* The one that was fetched, else the one on PATH; or NULL. */
+const char *objects_ccache(void);
+/* After the preprocessors. On a hit it writes the object, and `log` as it was stored. */
+bool objects_take(const Plan *plan, const Method *method, const char *log);
+void objects_keep(const Plan *plan, const Method *method, const char *log);

@@ -134,16 +134,11 @@ static uint64_t processor_quota(const char *root)
     return time == UNKNOWN || !span ? UNKNOWN : time / span;
 }
 
-static int jobs_for(uint64_t processors)
-{
-    return processors <= 1 ? 2 : processors == 2 ? 3 : (int)processors + 2;
-}
-
-NinjaJobs ninja_jobs(const char *root)
+int processors_usable(const char *root)
 {
     cpu_set_t set;
-    uint64_t quota = processor_quota(root), processors = (uint64_t)sysconf(_SC_NPROCESSORS_ONLN);
+    uint64_t processors = (uint64_t)sysconf(_SC_NPROCESSORS_ONLN);
     if (sched_getaffinity(0, sizeof set, &set) == 0)
         processors = (uint64_t)CPU_COUNT(&set);
-    return (NinjaJobs){jobs_for(MIN(processors, quota)), jobs_for(processors)};
+    return (int)MAX(MIN(processors, processor_quota(root)), 1);
 }

@@ -86,12 +86,8 @@ const char *size_text(uint64_t bytes);
  */
 uint64_t memory_available(const char *root);
 
-/* How many jobs ninja starts unasked. Older releases overlook a cgroup's quota of processors. */
-typedef struct {
-    int within_quota, most;
-} NinjaJobs;
-
-NinjaJobs ninja_jobs(const char *root);
+/* Those that this process may run on, within its cgroup's quota. At least 1. */
+int processors_usable(const char *root);
 
 /* process.c. The processes that led to this one, from /proc. Without /proc there are none. */
 typedef struct {

@@ -237,6 +237,7 @@ def bench_builds(machine):
 
 def bench_cold(machine):
     machine.next_on_path(machine.install("12.6") / "bin")
+    machine.tool("ccache", "caches")
     own = {name: value for name, value in os.environ.items() if name.startswith("BENCH_")}
     python = machine.torch_venv() / "bin/python"
     subprocess.run([python, HERE / "cold.py"], env=machine.environ(own), check=True)

@@ -248,14 +248,3 @@ def test_only_a_python_that_ignores_the_pth_file_gets_the_slow_one(machine, mino
     site = write(machine.root / f"lib/python3.{minor}/site-packages/nvcc_shim.start", "").parent
     machine.shim("enable", "--python", script(machine.root / "bin/python", f"echo ={site}"))
     assert [path.read_text() for path in site.glob("*.start")] == ["nvcc_shim:install\n"] * gets_it
-
-
-@pytest.mark.parametrize(("own", "memory"), [(1, "7G"), (9, "4G")])
-def test_a_setup_py_that_limits_its_own_jobs_is_never_given_more(machine, venv, own, memory):
-    with open(venv / SITE / "torch/utils/cpp_extension.py", "a") as builder:
-        builder.write("def _get_num_workers(verbose): return int(os.environ['MAX_JOBS'])\n")
-    code = f"import os\n{PRELUDE}os.environ.setdefault('MAX_JOBS', '{own}')\nshow(e._get_num_workers(0))"
-    write(machine.work / "setup.py", code)
-    run = ["nvcc-shim", "run", "--", "python", "setup.py"]
-    assert machine.run(*run, NVCC_SHIM_MEMORY=memory).stdout == "1\n"
-    assert machine.run(*run, NVCC_SHIM_MEMORY=memory, MAX_JOBS=5).stdout == "5\n"

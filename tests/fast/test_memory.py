@@ -1,7 +1,6 @@
-"""What a build may take, by imitated files of /proc and of both kinds of cgroup, and its jobs."""
+"""What a build may take, by imitated files of /proc and of both kinds of cgroup, and its threads."""
 
 import os
-import re
 import subprocess
 
 import pytest
@@ -96,63 +95,32 @@ def test_with_no_proc_there_is_no_limit(tmp_path):
 
 
 @pytest.mark.parametrize(("quota", "is_limited"), [(50000, True), (199999, True), (None, False)])
-def test_a_quota_lowers_the_jobs_of_a_ninja_that_reads_it(tmp_path, quota, is_limited):
-    most = PROCESSORS + (2 if PROCESSORS > 2 else 1)
+def test_a_quota_lowers_the_processors(tmp_path, quota, is_limited):
     old = {"cpu,cpuacct/job/cpu.cfs_quota_us": quota or -1}
     old["cpu,cpuacct/job/cpu.cfs_period_us"] = 100000
     new = {"job/step/cpu.max": f"{quota or 'max'} 100000"}
     for found in (first_kind(tmp_path / "1", old), second_kind(tmp_path / "2", new)):
-        assert found[1:] == [2 if is_limited else most, most]
+        assert found[1] == (1 if is_limited else PROCESSORS)
 
 
-@pytest.mark.parametrize("count", [1, 2, PROCESSORS])
-def test_the_real_ninja_agrees(count):
-    taskset = ["taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[:count]))]
-    usage = subprocess.run([*taskset, "ninja", "-h"], capture_output=True, text=True).stderr
-    assert int(re.search(r"default=(\d+) on this", usage)[1]) in resources("/", *taskset)[1:]
-
-
-def jobs_and_threads(machine, memory, own_jobs=None):
-    """For a package that asks for --threads 4."""
-    machine.env |= {"NVCC_SHIM_MEMORY": memory, "MAX_JOBS": own_jobs}
-    jobs = under_run(machine).get("MAX_JOBS")
-    said = machine.shim("run", "nvcc", "--threads", "4").stderr
-    assert re.findall(r"MAX_JOBS is now (\d+)", said) == ([] if jobs == own_jobs else [jobs])
-    option, threads = machine.calls()[-1].args
-    assert option == "--threads"
-    return jobs, threads
-
-
-@pytest.fixture
-def building(machine):
-    machine.toolkit("12.6")
-    machine.only_fake_compilers()
-    machine.venv(cuda="12.6", activate=True)
-    return machine
+def test_only_the_processors_of_this_process_count():
+    assert resources("/", "taskset", "-c", str(min(os.sched_getaffinity(0))))[1] == 1
 
 
 @pytest.mark.parametrize(
-    ("memory", "own_jobs", "expected"),
-    [
-        ("512M", None, ("1", "1")),
-        ("4G", None, ("1", "1")),
-        ("6G", None, ("1", "1")),  # two compiles would fit, but not pip and setup.py beside them
-        ("100000G", None, (None, "4")),
-        ("4G", "7", ("7", "4")),
-        ("off", None, (None, "4")),
-    ],
+    ("memory", "threads"), [("512M", "1"), ("6G", "1"), ("7G", "2"), ("1T", "4"), ("off", "4")]
 )
-def test_max_jobs_and_threads_fit_the_memory(building, memory, own_jobs, expected):
-    assert jobs_and_threads(building, memory, own_jobs) == expected
+def test_a_thread_counts_3g_and_the_installer_1g(machine, memory, threads):
+    machine.toolkit("12.6")
+    call = machine.compile("--threads", "4", NVCC_SHIM_MEMORY=memory)
+    assert call.args == ["--threads", threads]
 
 
-def test_a_compile_counts_3g_and_the_installer_1g(building):
-    _, within_quota, most = resources("/")
-    fewer = str(min(most - 1, within_quota))
-    assert jobs_and_threads(building, f"{3 * most}.9G")[0] == fewer
-    assert jobs_and_threads(building, f"{3 * most + 1}G") == (None, "1")
-    assert jobs_and_threads(building, f"{6 * most}.9G") == (None, "1")
-    assert jobs_and_threads(building, f"{6 * most + 1}G") == (None, "2")
+def test_max_jobs_is_left_to_the_user(machine):
+    machine.toolkit("12.6")
+    machine.venv(cuda="12.6", activate=True)
+    machine.env["NVCC_SHIM_MEMORY"] = "4G"
+    assert "MAX_JOBS" not in under_run(machine)
 
 
 @pytest.mark.parametrize("value", ["auto", "OFF", "no", "8G", "8 GiB", '"1.5gb"', "512M"])

@@ -289,9 +289,7 @@ static const struct {
 int main(int argc, char **argv)
 {
     if (argc == 3 && same(argv[1], "--resources")) {
-        NinjaJobs jobs = ninja_jobs(argv[2]);
-        printf("%s %d %d\n", format("%zu", (size_t)memory_available(argv[2])), jobs.within_quota,
-               jobs.most);
+        printf("%zu %d\n", (size_t)memory_available(argv[2]), processors_usable(argv[2]));
         return 0;
     }
     if (argc == 3 && same(argv[1], "--masked"))
