@@ -92,6 +92,27 @@ static Problem *against_pytorch(const Site *site, const Extension *extension, co
                        torch->version);
 }
 
+static bool is_for_other_cuda(const Site *site, const Extension *extension)
+{
+    return extension->cuda.major && extension->cuda.major != site->torch->cuda.major;
+}
+
+static Problem *other_cuda(const Site *site, const Extension *extension)
+{
+    const Torch *torch = site->torch;
+    return problem_new("other-cuda",
+                       "%s does not load: it was built with CUDA %d, and PyTorch %s with %s",
+                       title_of(extension), extension->cuda.major, torch->version,
+                       torch->cuda.major ? version_text(torch->cuda) : "none");
+}
+
+/* These compare their CUDA with PyTorch's when they are imported, even where their files link. */
+static bool refuses_pytorchs_cuda(const Site *site, const Extension *extension)
+{
+    return matches_any(extension->package.name, "torchvision torchaudio") && site->torch &&
+           site->torch->cuda.major && is_for_other_cuda(site, extension);
+}
+
 static Problem *old_library(const Fault *fault, const char *lead)
 {
     const char *library = path_real(fault->library), *name = path_name(fault->library);
@@ -130,12 +151,8 @@ static Problem *cause_of(const Site *site, const Extension *extension, const Fau
                            lead, what, torch->version,
                            torch->cuda.major ? "" : ", a build without CUDA,");
     case NO_CUDA_LIBRARY:
-        if (extension->cuda.major && extension->cuda.major != torch->cuda.major)
-            return problem_detail(
-                problem_new("other-cuda", "%s: it was built with CUDA %d, and PyTorch %s with %s",
-                            lead, extension->cuda.major, torch->version,
-                            torch->cuda.major ? version_text(torch->cuda) : "none"),
-                "library", "%s is not found", what);
+        if (is_for_other_cuda(site, extension))
+            return problem_detail(other_cuda(site, extension), "library", "%s is not found", what);
         /* fall through */
     case NO_LIBRARY:
         return problem_new("missing-library", "%s: the library %s is not found", lead, what);
@@ -302,6 +319,8 @@ void extension_judge(Site *site, Extension *extension)
         problem = problem_new("no-torch", "%s does not load: PyTorch is not installed",
                               title_of(extension));
         problem_fix(problem, "%s", install_code(site, &extension->package, STRINGS(torch)));
+    } else if (refuses_pytorchs_cuda(site, extension)) {
+        problem = fix_by_rebuild(site, extension, other_cuda(site, extension));
     } else if ((problem = hardware_problem(site, extension))) {
         fix_by_rebuild(site, extension, problem);
     } else if (!extension->unchecked && is_for_other_torch(site, extension->torch)) {

@@ -360,6 +360,16 @@ def test_a_runtime_of_its_own_that_is_newer_than_the_driver(machine, venv):
     assert verdict(machine)["id"] == "driver-too-old"
 
 
+@pytest.mark.parametrize(
+    ("name", "cuda", "problem"),
+    [("torchvision", 11, "other-cuda"), ("torchvision", 12, None), ("ext", 11, None)],
+)
+def test_torchvision_refuses_another_cuda_although_it_links(machine, venv, name, cuda, problem):
+    own = shared_object(venv / SITE / f"{name}/libcudart-1f.so.{cuda}")
+    install_extension(venv, name, links=[own], flags=["-Wl,-rpath,$ORIGIN"])
+    assert verdict(machine)["id"] == problem
+
+
 def test_a_missing_cuda_half(machine, venv):
     install_extension(venv)
     assert verdict(machine, NVCC_SHIM_GPUS="8.0")["id"] is None
