@@ -44,6 +44,12 @@ def host_functions(path):
     return {name: instructions(text) for name, text in found if not LIBRARY_SYMBOL.match(name)}
 
 
+def own_symbols(path):
+    """What it offers to other files. A weak copy is there only where a call was not inlined."""
+    rows = map(str.split, listing_of("nm", "--defined-only", "--extern-only", path).splitlines())
+    return {name for _, kind, name in rows if kind not in "WVu"}
+
+
 def differences(one, other):
     """The names whose code differs, or that only one side has."""
     return sorted(name for name in one.keys() | other.keys() if one.get(name) != other.get(name))

@@ -3,6 +3,7 @@
 
 #include "shim/context/contexts.h"
 #include "shim/cure/cures.h"
+#include "shim/speed/speed.h"
 
 /* outputs.c. The files that a call writes, and their place in the record of its build. */
 #define CXX_SOURCES "*.cpp *.cc *.cxx *.c++ *.C"
@@ -70,6 +71,16 @@ void run_join_build(const Context *context, const char *directory, bool is_tree)
 /* After it. */
 void run_leave_build(void);
 
+/* memory.c. What a call may take of the machine. */
+bool includes_torch(const Call *call);
+Budget memory_budget(const Settings *settings);
+/* nvcc's --threads, where 0 asks for one on every processor. */
+int threads_of(const Command *command);
+/* Lowers them to what the budget has room for. */
+void fit_threads(Command *command, const Settings *settings);
+/* As terminal_run, for the whole command, once the memory for it is free. */
+Outcome run_in_share(const Call *call, const Command *command, Child child);
+
 /*
  * one_standard.c. Objects that asked for the same C++ standard may share a type whose layout
  * depends on it. So once a cure raises the standard of one, it holds for the others of the build,
@@ -107,10 +118,6 @@ noreturn void compile_and_cure(const Call *call);
 /* speed.c. The faster ways to compile, which come before the command as it was asked. */
 /* As attempt_run. The errors are always the compiler's own, so no cure sees any others. */
 Attempt attempt_fast_first(const Call *call, const Command *command);
-/* As terminal_run, for the whole command, once the memory for it is free. */
-Outcome run_in_share(const Call *call, const Command *command, Child child);
-/* Lowers nvcc's --threads to what the `memory` setting has room for. */
-void fit_threads(Command *command, const Settings *settings);
 
 /* The steps that ready a command, in their order. Each has the file of its name. */
 /* Points another toolkit's directories at the build's own, or refuses where g++ would not. */

@@ -98,7 +98,8 @@ static Problem *settle_cc(const Context *context, const Compiler *replacement, c
     return problem;
 }
 
-/* The newest PyTorch puts a cache in front of each compiler; behind the shim it serves as well. */
+/* The newest PyTorch puts a cache in front of each compiler. Kept objects take its place, and
+ * without them it serves as well behind the shim. */
 static Problem *settle_launcher(const Context *context)
 {
     const char *launcher;
@@ -108,7 +109,8 @@ static Problem *settle_launcher(const Context *context)
                                                     : NULL;
     if (unasked && context->torch && torch_wraps_compilers(context->torch)) {
         variable_lend("TORCH_NO_COMPILER_WRAPPER", "1");
-        if (!context->settings.chosen[KEY_LAUNCHER])
+        if (!context->settings.chosen[KEY_LAUNCHER] &&
+            settings_are(&context->settings, KEY_SPEED, "off"))
             variable_lend(key_variable(&keys[KEY_LAUNCHER]), unasked);
     }
     if (launcher)

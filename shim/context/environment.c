@@ -101,12 +101,9 @@ Problem *environment_apply(const Context *context, Environment *environment)
     /* Only a build that reads the list can tell whether it matters. */
     if (environment->bad_arch_list)
         note_problem(environment->bad_arch_list);
-    if (context->torch && settings_are(&context->settings, KEY_SPEED, "auto")) {
-        /* For side_by_side.py. */
+    /* For side_by_side.py. */
+    if (context->torch && settings_are(&context->settings, KEY_SPEED, "auto"))
         variable_lend("_NVCC_SHIM_PROCESSORS", format("%d", processors_usable("/")));
-        /* The newest PyTorch puts any ccache that it finds in front, which rules out our steps. */
-        variable_lend("TORCH_NO_COMPILER_WRAPPER", "1");
-    }
     if ((problem = compilers_apply(context, view)))
         return problem;
     variables_put(cache_variables(fingerprint(context)));

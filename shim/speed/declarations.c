@@ -44,10 +44,22 @@ static Words classes_among(const Declaration *declaration, Names names)
     return classes;
 }
 
-/* Data makes the layout, and `using Base::Base` brings constructors. */
-static bool is_part_of_class(const Head *head)
+/* `Type (member);` is data, in the shape of a function that lacks a type. */
+static bool is_data_in_parentheses(const Head *head, const Word *class)
 {
-    return head->form == FORM_UNKNOWN ||
+    if (head->form != FORM_FUNCTION || !head->name || head->name->word == class || head->body)
+        return false;
+    const Token *start = head->qualifiers.count ? head->qualifiers.at[0] : head->name;
+    for (const Token *at = head->after_templates; at < start; at = past(at))
+        if (at->word->is_name || at->word->says & SAYS_TYPE)
+            return false;
+    return true;
+}
+
+/* Data makes the layout, and `using Base::Base` brings constructors. */
+static bool is_part_of_class(const Head *head, const Word *class)
+{
+    return head->form == FORM_UNKNOWN || is_data_in_parentheses(head, class) ||
            (head->form == FORM_USING && !(head->has_value && head->name)) ||
            (head->form == FORM_VARIABLE && !(head->says & (SAYS_TYPEDEF | SAYS_CONSTEXPR)));
 }
@@ -80,7 +92,7 @@ static void read_members(Reader *reader, Declaration *class)
         if (head.name && !(head.says & SAYS_FRIEND))
             PUSH(class->member_names, head.name->word);
         member->stays_with_class = head.says & SAYS_VIRTUAL;
-        if (!is_part_of_class(&head))
+        if (!is_part_of_class(&head, name))
             PUSH(class->members, member);
         at = head.end;
     }
@@ -93,7 +105,8 @@ static Declaration *declaration_of(Reader *reader, const Head *head, Declaration
     made->head = *head;
     made->always_stays = always_matters(head, place.class, place.scope->is_private);
     EACH (qualifier, head->qualifiers)
-        made->seen |= (*qualifier)->word->shown;
+        made->seen |=
+            (*qualifier)->origin == FROM_PACKAGE ? ALL_NAMESPACES : (*qualifier)->word->shown;
     made->classes = classes_among(made, types_specialised(head));
     if (head->form == FORM_FUNCTION && !place.class && !head->qualifiers.count) {
         made->deduced = classes_among(made, types_taken(head, true));
@@ -129,8 +142,10 @@ static const Scope *scope_within(Reader *reader, const Scope *outer, Word *name,
         name->shown |= name->own;
         PUSH(reader->namespaces, name);
     }
+    /* It may be opened again without the word `inline`. */
+    name->is_inline |= is_open;
     Scope *scope = NEW(Scope);
-    *scope = (Scope){name, is_open, outer && outer->is_private, outer};
+    *scope = (Scope){name, name->is_inline, outer && outer->is_private, outer};
     if (outer && is_open)
         show(reader, outer->name, name);
     return scope;
@@ -172,6 +187,13 @@ static bool is_of_library(const Token *at, const Token *end)
     return at == end;
 }
 
+/* `template class List<int>;` emits every member, perhaps for another file. */
+static void note_instantiated(const Token *at)
+{
+    for (; *at->word->text && !is(at, ";"); at = past(at))
+        at->word->is_instantiated |= is(at + 1, "<");
+}
+
 static void keep_whole(Declaration *declaration)
 {
     declaration->always_stays = true;
@@ -189,6 +211,8 @@ static void read_scope(Reader *reader, const Scope *scope, const Token *at, cons
         Declaration place = {.scope = scope};
         for (const Scope *around = scope; around; around = around->outer)
             place.seen |= around->name->shown;
+        if (is(at, "template") && at[1].word->says & SAYS_CLASS)
+            note_instantiated(at);
         Head head = head_read(at, limit);
         Declaration *declaration = declaration_of(reader, &head, place);
         if (!is_of_library(at, end = head.end))

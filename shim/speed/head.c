@@ -27,10 +27,10 @@ static void skip_function(Head *head, const Token *at, const Token *limit)
     for (; at < limit && !is(at, ";"); at = past(at)) {
         if (!head->definition && is_any(at, ":{"))
             head->definition = at;
-        /* Else it was a member's initialiser, a value, or a try block. */
+        /* Else it was a member's initialiser, a value, a try block or a requirement. */
         const Token *next = past(at);
         if (is(at, "{") && !is_any(next, ",{>.(&|") && !is(next, "...") && !is(next, "catch") &&
-            !is(at - 1, "requires")) {
+            !is(at - 1 - (is(at - 1, ")") ? at[-1].to_opener + 1 : 0), "requires")) {
             head->body = at;
             head->end = next + is(next, ";");
             return;

@@ -87,7 +87,9 @@ static bool can_match(const Declaration *declaration, bool by_conversion)
 static bool is_needed(const Declaration *declaration, Round round)
 {
     const Head *head = &declaration->head;
-    if (declaration->always_stays || declaration->stays_with_class)
+    const Token *class = declaration->class ? declaration->class->head.name : NULL;
+    if (declaration->always_stays || declaration->stays_with_class ||
+        (class && class->word->is_instantiated))
         return true;
     for (const Scope *scope = declaration->scope; scope; scope = scope->outer)
         if (!scope->is_open && !scope->name->is_scope)
@@ -169,11 +171,8 @@ const char *lean_text(const char *whole, Leanness leanness)
     if (!strstr(whole, "\"<command-line>\"") || !tokens_read(whole, libraries, &tokens) ||
         tokens.first == tokens.end)
         return whole;
-    EACH (name, split(IMPLIED_NAMES, " ")) {
-        Word *word = word_spelled(&tokens, *name);
-        word->sought_in = ~(Namespaces)0;
-        word->is_member = true;
-    }
+    EACH (name, split(IMPLIED_NAMES, " "))
+        word_imply(word_spelled(&tokens, *name));
     word_spelled(&tokens, "get")->has_arguments = true;
     Declarations all = declarations_read(&tokens);
     for (Round round = ROUND_USUAL; round <= ROUND_HOLLOW; round++)

@@ -24,6 +24,7 @@ typedef enum {
 
 /* A set of namespaces, by their last names. Two that share a bit only make more stay. */
 __extension__ typedef unsigned __int128 Namespaces;
+#define ALL_NAMESPACES (~(Namespaces)0)
 
 /* One for each spelling. All literals share one, and the empty one is the global namespace. */
 typedef struct Word {
@@ -33,7 +34,7 @@ typedef struct Word {
     struct Word *next;
 
     /* How the file declares it. */
-    bool names_class, names_other;
+    bool names_class, names_other, is_inline, is_instantiated;
     Namespaces class_in, other_in;
     bool converts;    /* a value of another type can turn into this class unasked */
     Namespaces own;   /* its bit, if it names a namespace */
@@ -75,6 +76,8 @@ typedef struct {
 /* False when the brackets do not pair up. */
 bool tokens_read(const char *text, Libraries libraries, Tokens *tokens);
 Word *word_spelled(const Tokens *tokens, const char *text);
+/* As if it were used in every way. */
+void word_imply(Word *word);
 
 static inline bool is(const Token *token, const char *text)
 {

@@ -24,6 +24,7 @@ static const struct {
     {SAYS_VIRTUAL, "virtual"},
     {SAYS_EXPLICIT, "explicit"},
     {SAYS_NOTHING,
+     "__const __volatile __volatile__ __signed__ __thread constinit "
      "volatile typename mutable thread_local register __extension__ __restrict "
      "__restrict__ _Complex __complex__ __real__ __imag__ public protected private "
      "return new delete case goto else do sizeof alignof __alignof__ typeid using "
@@ -55,6 +56,12 @@ static Word *word_at(const Tokens *tokens, const char *start, size_t size)
 Word *word_spelled(const Tokens *tokens, const char *text)
 {
     return word_at(tokens, text, strlen(text));
+}
+
+void word_imply(Word *word)
+{
+    word->sought_in = ALL_NAMESPACES;
+    word->is_member = word->is_scope = true;
 }
 
 static const char *past_quoted(const char *at)
@@ -113,6 +120,13 @@ static void follow_marker(const char *line, const char *end, Libraries libraries
                                                                               : FROM_PACKAGE;
 }
 
+/* A pragma of OpenMP or CUDA may hold an expression. */
+static void imply_names(const Tokens *tokens, const char *at, const char *end)
+{
+    for (size_t size; at < end; at += size)
+        word_imply(word_at(tokens, at, size = size_of_word(at)));
+}
+
 bool tokens_read(const char *text, Libraries libraries, Tokens *tokens)
 {
     *tokens = (Tokens){.words = (Word **)allocate(BUCKETS * sizeof(Word *))};
@@ -134,6 +148,8 @@ bool tokens_read(const char *text, Libraries libraries, Tokens *tokens)
         } else if (*at == '#') {
             end = strchrnul(at, '\n');
             follow_marker(at, end, libraries, &origin);
+            if (after_prefix(at, "#pragma"))
+                imply_names(tokens, at, end);
         } else {
             Word *word = (end = past_literal(at)) ? literal : NULL;
             end = end ? end : at + size_of_word(at);

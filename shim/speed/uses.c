@@ -105,9 +105,7 @@ static bool note_declared(const Head *head, const Token *at)
     if (head->form == FORM_ENUM)
         return opener == head->body && is_any(at - 1, "{,");
     bool in_class = head->form == FORM_CLASS;
-    bool is_parameter = opener == head->parameters ||
-                        (in_class && is(opener, "(") && opener - opener->to_opener == head->body);
-    if (!declares(at, is_parameter))
+    if (!declares(at, opener == head->parameters))
         return false;
     at->word->is_member |= opener == head->body && in_class;
     if (opener != head->body || !in_class)
@@ -138,6 +136,9 @@ void uses_note(const Declaration *declaration, const Token *first, const Token *
     for (const Token *at = first; at < end; at++) {
         if (is(at, "::") && is(at - 1, "namespace"))
             seen |= namespace_named(at)->shown;
+        /* Nothing is deduced from a list in braces, so it can become any class. */
+        if (is(at, "{") && is_any(at - 1, "(,") && at->to_opener)
+            (at - at->to_opener)[-1].word->has_arguments = true;
         if (!at->word->is_name || note_own(declaration, at) || note_declared(head, at))
             continue;
         seen |= note_local(at);
@@ -155,5 +156,7 @@ void uses_note(const Declaration *declaration, const Token *first, const Token *
         else
             note_unqualified(declaration, at, seen);
         at->word->is_member |= is_member || is(before, "->");
+        /* After `using std::swap;` a member called swap no longer hides the others. */
+        at->word->is_called |= is(before, "::") && is(at + 1, ";") && head->definition;
     }
 }

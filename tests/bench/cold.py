@@ -1,42 +1,44 @@
-"""Cold installs of published extensions: what `headers = lean` saves, and what `memory` holds.
+"""Whole installs of published extensions: bare, under the shim with no settings, and once more.
 
-It builds with the PyTorch of the Python that runs it. BENCH_SDISTS names a folder of sdists, and
-any that it lacks is downloaded. BENCH_SECONDS ends the large builds that long after the start.
+It builds with the PyTorch of the Python that runs it; nvcc, cuobjdump and ccache must be on PATH.
+BENCH_CORES is what each install gets; by default all. The others' installs run beside it.
+BENCH_ONLY is a pattern for the packages. BENCH_SDISTS names a folder that holds their sdists.
 """
 
 import contextlib
-import difflib
-import json
 import os
+import queue
 import re
-import shutil
-import signal
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import torch
+from torch.utils.cpp_extension import CUDA_HOME
 
-HERE = Path(__file__).resolve().parent
-RUN = [HERE.parents[1] / "build/bin/nvcc-shim", "run", "--"]
+ROOT = Path(__file__).resolve().parents[2]
+sys.path.append(str(ROOT / "tests"))
+
+from same_code import differences, gpu_functions, host_functions, own_symbols  # noqa: E402
+
+RUN = [ROOT / "build/bin/nvcc-shim", "run", "--"]
 PIP = [sys.executable, "-m", "pip"]
 PIP_OPTIONS = ["--no-build-isolation", "--no-deps", "--ignore-requires-python"]
-RECIPE = {"NVCC_SHIM_HEADERS": "lean", "NVCC_SHIM_ARCH": "native", "NVCC_SHIM_CXX_REMOVE": "-g"}
-LARGE_PACKAGE = "gsplat==1.3.0"  # many sdists turn ninja off, and so compile one file at a time
-DEADLINE = time.monotonic() + float(os.environ.get("BENCH_SECONDS", "inf"))
-SECONDS_TO_PEAK = 80
+LARGE_PACKAGE = "gsplat==1.3.0"
 
-# requirement: the module with its kernels, and a call of them
+# requirement: the module with its kernels, and a call of them. The last five were chosen after
+# the shim had been tuned.
 PACKAGES = {
-    "spatial-correlation-sampler==0.5.0": ("spatial_correlation_sampler_backend", "forward(r(2, 8, 20, 20), r(2, 8, 20, 20), 1, 1, 5, 5, 0, 0, 1, 1, 1, 1, 1, 1)"),
-    "torch-discounted-cumsum==1.1.0": ("torch_discounted_cumsum_cuda", "discounted_cumsum_right_cuda(r(8, 500), r(8))"),
-    "torch-linear-assignment==0.0.6": ("_backend", "batch_linear_assignment(r(8, 30, 40))"),
-    "gsplat==0.1.11": ("csrc", "compute_cov2d_bounds(500, r(500, 3) + 2 * torch.eye(2).cuda().flatten()[[0, 1, 3]])"),
     "nerfacc==0.5.3": ("csrc", "inclusive_sum(n.cumsum(0) - n, n, r(1000), False, False)[None]"),
     "chamferdist==1.0.3": ("_C", "knn_points_idx(r(2, 500, 3), r(2, 500, 3), n, n, 4, -1)"),
+    "torch-discounted-cumsum==1.1.0": ("torch_discounted_cumsum_cuda", "discounted_cumsum_right_cuda(r(8, 500), r(8))"),
+    "gsplat==0.1.11": ("csrc", "compute_cov2d_bounds(500, r(500, 3) + 2 * torch.eye(2).cuda().flatten()[[0, 1, 3]])"),
+    "torch-linear-assignment==0.0.6": ("_backend", "batch_linear_assignment(r(8, 30, 40))"),
+    "spatial-correlation-sampler==0.5.0": ("spatial_correlation_sampler_backend", "forward(r(2, 8, 20, 20), r(2, 8, 20, 20), 1, 1, 5, 5, 0, 0, 1, 1, 1, 1, 1, 1)"),
 }  # fmt: skip
 
 # By the module's file, since the packages' own dependencies are not installed.
@@ -51,235 +53,169 @@ results = list(eval("module." + sys.argv[3]))
 assert all(result.any() for result in results)
 print([result.tolist() for result in results])
 """
-LIBRARY_SYMBOL = re.compile(
-    r"_Z[A-Z]*?(S[tabsiod]|3c10|2at|5torch|6caffe2|8pybind11|9__gnu_cxx|3ska|3fmt)"
-    r"|_ZnwmPv$|_ZdlPvS_$"  # placement new and delete, from <new>
-    r"|_ZT[IS]A\d+_c$"  # the typeinfo of a string literal
-)
-# nvcc makes the names of a file's private things from its path.
-PATH_HASH = re.compile(r"(?<=_GLOBAL__N__)[0-9a-f]{8}|(?<=_INTERNAL_)[0-9a-f]{8}")
 
 
 def report(what, figure, bound=""):
     print(f"  {what:<66} {figure:>12}  {bound}", flush=True)
 
 
-def output_of(*words, **how):
-    return subprocess.run(words, check=True, stdout=subprocess.PIPE, text=True, **how).stdout
-
-
 def sdist(requirement, folder):
     pattern = re.sub("[-_]", "[-_]", requirement).replace("==", "-") + ".tar.gz"
     if not any(folder.glob(pattern)):
         options = [*PIP_OPTIONS, "--no-binary=:all:", "-d", folder]
-        output_of(*RUN, *PIP, "download", *options, requirement)
+        subprocess.run([*RUN, *PIP, "download", *options, requirement], check=True)
     return next(folder.glob(pattern))
 
 
-def resident_pages(session):
-    pages = {}
+def resident_gigabytes(session):
+    pages = 0
     for stat in Path("/proc").glob("[0-9]*/stat"):
         with contextlib.suppress(OSError):
             fields = stat.read_text().rpartition(")")[2].split()
-            if int(fields[3]) == session:
-                pages[int(stat.parent.name)] = int(fields[21])
-    return pages
+            pages += int(fields[21]) if int(fields[3]) == session else 0
+    return pages * os.sysconf("SC_PAGE_SIZE") / 2**30
 
 
 class Install:
-    """One `pip install` under `nvcc-shim run`, with a state folder of its own."""
+    """One `pip install` with pip's cache off. It leaves its objects, to be compared."""
 
-    def __init__(self, source, folder, settings, deadline=float("inf")):
-        self.folder, self.gigabytes, self.stopped = folder, 0, False
+    def __init__(self, source, folder, cores, state=None, **settings):
+        self.folder, self.gigabytes = folder, 0
         (folder / "tmp").mkdir(parents=True)
-        launcher, record, log = folder / "timed", folder / "record", folder / "log"
-        launcher.write_text(f"#!{sys.executable} -IS\n{(HERE / 'timed_compiler.py').read_text()}")
-        launcher.chmod(0o755)
-        record.touch()
-        own = {"NVCC_SHIM_HOME": folder / "state", "NVCC_SHIM_LAUNCHER": launcher}
-        own |= {"NVCC_SHIM_MEMORY": "off", "BENCH_RECORD": record, "TMPDIR": folder / "tmp"}
-        options = [*PIP_OPTIONS, "--no-index", "--no-cache-dir"]
-        with log.open("w") as file:
+        options = [*PIP_OPTIONS, "--no-index", "--no-cache-dir", "--no-clean"]
+        words = [*PIP, "install", *options, "--target", folder / "site", source]
+        own = {"TMPDIR": folder / "tmp", "CUDA_HOME": CUDA_HOME}
+        if state:
+            own |= {"NVCC_SHIM_HOME": state, "NVCC_SHIM_LOG": folder / "decisions"}
+            own |= {"NVCC_SHIM_VERBOSE": "1"}
+        start = time.monotonic()
+        with (folder / "log").open("w") as log:
             process = subprocess.Popen(
-                [*RUN, *PIP, "install", *options, "--target", folder / "site", source],
+                ["taskset", "-c", cores, *(RUN if state else []), *words],
                 env=os.environ | own | settings,
-                stdout=file,
-                stderr=file,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
                 start_new_session=True,
             )
-        self.watch(process, deadline)
-        self.log = log.read_text()
-        self.tries = [json.loads(line) for line in record.read_text().splitlines()]
-
-    def watch(self, process, deadline):
-        start = time.monotonic()
-        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
-            pages = resident_pages(process.pid)
-            size = sum(pages.values()) * os.sysconf("SC_PAGE_SIZE") / 2**30
-            self.gigabytes = max(self.gigabytes, size)
-            self.stopped = time.monotonic() > deadline
-            for pid in pages if self.stopped else ():
-                with contextlib.suppress(ProcessLookupError):
-                    os.kill(pid, signal.SIGKILL)
-            time.sleep(0.5)
+        while process.poll() is None:
+            self.gigabytes = max(self.gigabytes, resident_gigabytes(process.pid))
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(0.5)
         self.elapsed = time.monotonic() - start
-        self.failed = ended[1] != 0 and not self.stopped
-        self.seconds = ended[2].ru_utime + ended[2].ru_stime
+        if process.returncode:
+            raise RuntimeError((folder / "log").read_text()[-3000:])
 
-    def cost(self, source):
-        """Seconds, those of the shim and of failed tries included, and gigabytes."""
-        tries = [one for one in self.tries if one["source"] == source]
-        seconds = sum(one["seconds"] for one in tries) + tries[-1]["shim_seconds"]
-        return seconds, max(one["gigabytes"] for one in tries)
+    def objects(self):
+        found = self.folder.glob("tmp/pip-*/build/temp*/**/*.o")
+        return {re.sub(r".*/build/temp[^/]*/|.*pip-req-build-\w+/", "", str(o)): o for o in found}
 
-    def last_lean_tries(self):
-        return {one["source"]: one for one in self.tries if one["lean"]}.values()
+    def said(self, text):
+        return (self.folder / "decisions").read_text().count(text)
 
-    def module(self, name):
-        (path,) = (self.folder / "site").rglob(f"{name}.*so")
-        return path
-
-
-def listing_of(*words):
-    return PATH_HASH.sub("", output_of(*words))
-
-
-def machine_code(module):
-    listing = listing_of("cuobjdump", "--dump-sass", module)
-    functions = re.findall(r"Function : .*?\n\s*\.{8,}\n", listing, re.DOTALL)
-    if not functions:
-        raise RuntimeError(f"{module} holds no machine code")
-    return "".join(sorted(functions)).splitlines()
-
-
-def own_symbols(module):
-    """Without the weak copies of inline functions and templates from PyTorch and libstdc++."""
-    rows = [line.split() for line in listing_of("nm", "-D", "--defined-only", module).splitlines()]
-    return sorted(
-        name for _, kind, name in rows if kind not in "WVu" or not LIBRARY_SYMBOL.match(name)
-    )
-
-
-def report_same(what, whole, lean):
-    report(what, "same" if whole == lean else "DIFFERENT", "same")
-    for line in list(difflib.unified_diff(whole, lean, n=0, lineterm=""))[2:12]:
-        print("   ", line[:200])
-    return whole == lean
-
-
-def compare_times(requirement, whole, lean):
-    print(f"{requirement}: {whole.seconds:.0f} processor seconds")
-    for one in lean.last_lean_tries():
-        (before, big), (after, small) = whole.cost(one["source"]), lean.cost(one["source"])
-        sizes = f"{before:.1f} to {after:.1f} s, {big:.1f} to {small:.1f} GB"
-        what = f"{one['source']}{' FELL BACK' if one['failed'] else ''}: {sizes}"
-        report(what, f"{before / after:.2f}x", "at least 2")
-    report("the whole install, with the recipe", f"{whole.seconds / lean.seconds:.2f}x")
-
-
-def facts_of(module, name, call):
-    facts = {"machine code": machine_code(module), "own symbols": own_symbols(module)}
-    if torch.cuda.is_available():
+    def kernel_result(self, requirement):
+        name, call = PACKAGES[requirement]
+        (module,) = (self.folder / "site").rglob(f"{name}.*so")
         words = [sys.executable, "-c", CALL, name, module, call]
-        result = subprocess.run(words, stdout=subprocess.PIPE, text=True)
-        # Two failures must not compare as the same.
-        facts["results on the GPU"] = [f"{module} failed" if result.returncode else result.stdout]
-    return facts
+        return subprocess.run(words, check=True, stdout=subprocess.PIPE).stdout
 
 
-def install_and_inspect(requirement, *how):
-    install = Install(*how)
-    if install.failed:
-        raise RuntimeError(install.log[-3000:])
-    name, call = PACKAGES[requirement]
-    module = install.module(name)
-    install.facts = facts_of(module, name, call)
-    return install
+def compare_code(bare, fast):
+    """Inlining may differ, since gcc's budget for it grows with the dead code of a file."""
+    one, other = bare.objects(), fast.objects()
+    assert one and one.keys() == other.keys(), (one, other)
+    counts = {}
+    for read in (gpu_functions, host_functions):
+        pairs = [(read(one[name]), read(other[name])) for name in one]
+        differing = [name for pair in pairs for name in differences(*pair)]
+        counts[read] = sum(len(pair[0]) for pair in pairs), len(differing)
+        report(
+            f"{read.__name__} in {len(one)} objects: {counts[read][0]}, differing", len(differing)
+        )
+    symbols = [name for key in one for name in own_symbols(one[key]) ^ own_symbols(other[key])]
+    report("own symbols that only one side defines", len(symbols), " ".join(symbols)[:300] or "0")
+    return counts[gpu_functions][0] and not counts[gpu_functions][1] and not symbols
 
 
-def report_totals(pairs):
-    print("All of them")
-    tries = [(one, *pair) for pair in pairs for one in pair[1].last_lean_tries()]
-    before = sum(whole.cost(one["source"])[0] for one, whole, _ in tries)
-    after = sum(lean.cost(one["source"])[0] for one, _, lean in tries)
-    report(
-        f"the {len(tries)} .cu files that were tried lean", f"{before / after:.2f}x", "at least 2"
-    )
-    wasted = [one["seconds"] for one, _, _ in tries if one["failed"]]
-    report("of which fell back", len(wasted), f"for {sum(wasted):.0f} s")
-    before, after = (sum(install.seconds for install in side) for side in zip(*pairs))
-    report(f"the whole installs, {before:.0f} to {after:.0f} s", f"{before / after:.2f}x")
+class Lanes:
+    """Runs each job on processors of its own."""
+
+    def __init__(self):
+        cores = sorted(map(str, os.sched_getaffinity(0)), key=int)
+        self.size, self.free = int(os.environ.get("BENCH_CORES", len(cores))), queue.Queue()
+        for first in range(0, len(cores) - self.size + 1, self.size):
+            self.free.put(",".join(cores[first : first + self.size]))
+        self.pool = ThreadPoolExecutor(self.free.qsize())
+
+    def start(self, job, *args):
+        def run():
+            cores = self.free.get()
+            try:
+                return job(*args, cores)
+            finally:
+                self.free.put(cores)
+
+        return self.pool.submit(run)
 
 
-def report_memory(memory, install, bound=""):
-    compiled = sum(not one["failed"] for one in install.tries)
-    end = "stopped" if install.stopped else "FAILED" if install.failed else "done"
-    what = f"memory = {memory}: {end} after {compiled} files and {install.elapsed:.0f} s"
-    report(what, f"{install.gigabytes:.1f} GB", bound)
-    if install.failed:
-        print(install.log[-3000:], flush=True)
+def cold_and_again(source, folder, cores):
+    return [Install(source, folder / name, cores, folder / "state") for name in ("fast", "next")]
 
 
-def measure(scratch, sources):
-    cores = len(os.sched_getaffinity(0))
-    # Side by side where each build can have cores of its own.
-    small, large = ThreadPoolExecutor(max(1, cores * 2 // 3)), ThreadPoolExecutor(1 + cores // 16)
-
-    def install_large(memory, after=()):
-        patience = min(DEADLINE - time.monotonic() - SECONDS_TO_PEAK, 86400)
-        if wait(after, patience).not_done:
-            print("A large build now runs beside the timed ones, and may slow them", flush=True)
-        settings = {"NVCC_SHIM_MEMORY": memory}
-        return Install(sources[LARGE_PACKAGE], scratch / memory, settings, DEADLINE)
-
-    limited = large.submit(install_large, "8G")
-    started = {
-        name: [
-            small.submit(
-                install_and_inspect, name, sources[name], scratch / f"{index}-{side}", settings
-            )
-            for side, settings in [("keep", {}), ("lean", RECIPE)]
-        ]
-        for index, name in enumerate(PACKAGES)
-    }
-    # It fills every core, so it waits for the timed builds.
-    unlimited = large.submit(install_large, "off", [f for pair in started.values() for f in pair])
-    pairs, same = [], []
-    for name, futures in started.items():
+def measure_packages(scratch, sources, lanes):
+    folders = {name: scratch / str(index) for index, name in enumerate(sources)}
+    bares = {name: lanes.start(Install, sources[name], folders[name] / "bare") for name in sources}
+    fasts = {name: lanes.start(cold_and_again, sources[name], folders[name]) for name in sources}
+    ratios, is_same = [], True
+    for name in reversed(sources):
         try:
-            whole, lean = (future.result() for future in futures)
-        except (RuntimeError, subprocess.CalledProcessError) as error:
+            bare, (fast, again) = bares[name].result(), fasts[name].result()
+        except RuntimeError as error:
             print(f"{name} FAILED: {error}", flush=True)
             continue
-        pairs.append((whole, lean))
-        compare_times(name, whole, lean)
-        same += [report_same(what, whole.facts[what], lean.facts[what]) for what in whole.facts]
-    if pairs:
-        report_totals(pairs)
+        print(
+            f"{name}: {bare.elapsed:.0f} s bare, {fast.elapsed:.0f} s, {again.elapsed:.0f} s again"
+        )
+        ratios.append(fast.elapsed / bare.elapsed)
+        report("of the bare time", f"{ratios[-1]:.2f}", "at most 1")
+        report("again, faster", f"{fast.elapsed / again.elapsed:.1f}x", "at least 10")
+        report("files that were compiled as asked", fast.said("compiled as asked"))
+        is_same &= bool(compare_code(bare, fast))
+        if torch.cuda.is_available():
+            agrees = bare.kernel_result(name) == fast.kernel_result(name)
+            report("results on the GPU", "same" if agrees else "DIFFERENT", "same")
+            is_same &= agrees
+    print(f"The median of {len(ratios)}: {statistics.median(ratios):.2f} of the bare time")
+    return is_same and len(ratios) == len(sources)
 
-    print(f"{LARGE_PACKAGE}: the peak of all its processes together, on {cores} cores")
-    code = "import os; print(os.environ.get('MAX_JOBS', 'unset'))"
-    for memory in ("auto", "8G"):
-        env = os.environ | {"NVCC_SHIM_MEMORY": memory, "NVCC_SHIM_HOME": scratch / "state"}
-        jobs = output_of(*RUN, sys.executable, "-c", code, env=env, stderr=subprocess.DEVNULL)
-        report(f"memory = {memory}: MAX_JOBS", jobs.strip())
-    report_memory("8G", limited.result(), "at most 8")
-    report_memory("off", unlimited.result())
-    built = not limited.result().failed and not unlimited.result().failed
-    return built and all(same) and len(pairs) == len(PACKAGES)
+
+def measure_large(folder, source, cores):
+    print(f"{LARGE_PACKAGE} with memory = 8G", flush=True)
+    state, limit = folder / "state", {"NVCC_SHIM_MEMORY": "8G"}
+    cold = Install(source, folder / "cold", cores, state, **limit)
+    report(f"{len(cold.objects())} files in {cold.elapsed:.0f} s", f"{cold.gigabytes:.1f} GB", "8")
+    report("files that were compiled as asked", cold.said("compiled as asked"))
+    again = Install(source, folder / "next", cores, state, **limit)
+    report("again, faster", f"{cold.elapsed / again.elapsed:.1f}x", "at least 10")
+    return cold.gigabytes <= 8
 
 
 def main():
-    if not all(map(shutil.which, ["cuobjdump", "nvdisasm"])):
-        sys.exit("cuobjdump and nvdisasm must be on PATH")
     target = torch.cuda.get_device_capability() if torch.cuda.is_available() else (8, 0)
     os.environ |= {"TORCH_CUDA_ARCH_LIST": "{}.{}".format(*target), "FORCE_CUDA": "1"}
     os.environ.pop("MAX_JOBS", None)
-    print(f"PyTorch {torch.__version__}, for {os.environ['TORCH_CUDA_ARCH_LIST']}", flush=True)
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+    lanes = Lanes()
+    print(f"PyTorch {torch.__version__}, for {os.environ['TORCH_CUDA_ARCH_LIST']}, on {lanes.size} cores")  # fmt: skip
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
+        scratch = Path(temporary).resolve()
         folder = Path(os.environ.get("BENCH_SDISTS", scratch)).resolve()
-        sources = {name: sdist(name, folder) for name in [*PACKAGES, LARGE_PACKAGE]}
-        sys.exit(not measure(Path(scratch).resolve(), sources))
+        chosen = re.compile(os.environ.get("BENCH_ONLY", "")).search
+        sources = {name: sdist(name, folder) for name in PACKAGES if chosen(name)}
+        is_well = not sources or measure_packages(scratch, sources, lanes)
+        if chosen(LARGE_PACKAGE):
+            large = lanes.start(measure_large, scratch / "large", sdist(LARGE_PACKAGE, folder))
+            is_well &= large.result()
+        sys.exit(not is_well)
 
 
 if __name__ == "__main__":

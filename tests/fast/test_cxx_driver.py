@@ -64,12 +64,12 @@ def test_a_caches_folder_of_links_is_not_lost(machine):
     assert output(machine, "$CXX -c a.cpp") == "ccache c++ -c a.cpp"
 
 
-def test_the_cache_that_pytorch_would_put_in_front_goes_behind(machine, venv):
+def test_the_cache_that_pytorch_would_put_in_front_gives_way_or_goes_behind(machine, venv):
     write(venv / SITE / "torch/utils/cpp_extension.py", "TORCH_NO_COMPILER_WRAPPER")
-    assert (
-        output(machine, "echo $TORCH_NO_COMPILER_WRAPPER; $CXX -c a.cpp")
-        == "1\nccache c++ -c a.cpp"
-    )
+    code = "echo $TORCH_NO_COMPILER_WRAPPER; $CXX -c a.cpp"
+    assert output(machine, code) == "1\nc++ -c a.cpp"
+    machine.env["NVCC_SHIM_SPEED"] = "off"
+    assert output(machine, code) == "1\nccache c++ -c a.cpp"
 
 
 def test_it_works_later_outside_run_and_past_a_broken_file(machine):

@@ -35,6 +35,11 @@ CASES = {
     "literals": ('namespace at { inline const char *a() { return R"x(}" ; )x"; } inline char b() { return \'}\'; } constexpr int n = 1\'000; }', "", "at::n"),
     "pragmas": ("namespace at { inline void f() {\n#pragma GCC unroll 2\nfor (int i = 0; i < 2; i++); }\n#pragma pack(1)\ninline void g() {} struct T { char a; long b; }; }", "", "sizeof(at::T)"),
     "lines": ("namespace at { inline void f() {\n\n} inline int g(int line = __builtin_LINE()) { return line; } inline int h() { return g(); } }", "", "at::h()"),
+    "block-using": ("namespace std { template <class X> int pick(X) { return 1; } } namespace c10 { struct A {}; inline int pick(A) { return 2; } } namespace at { struct T { int pick() { using std::pick; return pick(c10::A{}); } }; }", "", "at::T().pick()"),
+    "braces": ("namespace at { template <class T> struct L { L(T, T) {} }; template <class T> int f(T, L<T>) { return 2; } struct Any { Any(long, long) {} }; inline int f(double, Any) { return 1; } }", "", "at::f(1, {2, 3})"),
+    "data-in-parentheses": ("namespace at { struct B; using Big = long; struct T { Big (B::*p); at::Big (q); }; }", "", "sizeof(at::T)"),
+    "reopened": ("namespace at { inline namespace v1 {} namespace v1 { constexpr int n = 2; } }", "", "at::n"),
+    "instantiated": ("namespace at { template <class T> struct S { int f(); }; template <class T> int S<T>::f() { return 2; } }", 'template struct at::S<int>; extern "C" int _ZN2at1SIiE1fEv();', "_ZN2at1SIiE1fEv()"),
     "standard-library": ("#include <map>\n#include <sstream>\n#include <tuple>\n", "int g() { std::map<int, std::string> m{{1, \"ab\"}}; std::ostringstream s; for (auto &[k, v] : m) s << k << v; return s.str().size(); }", "g()"),
 }  # fmt: skip
 
