@@ -223,6 +223,7 @@ Faults linking_faults(Site *site, const Extension *extension, const char **unche
 typedef struct {
     Strings words;
     const char *directory; /* to run it in, or NULL */
+    bool is_from_index;
 } Recipe;
 
 /* A problem says why it cannot be built again unaided, and what to type. */

@@ -119,8 +119,9 @@ Problem *recipe_for(const Site *site, const Extension *extension, Recipe *recipe
     if (origin.kind == FROM_PATH && !path_exists(origin.place))
         return no_source(site, package, CONCAT("its source ", origin.place, " is gone"));
     const char *directory = extension->line.directory;
-    *recipe = (Recipe){recipe_words(site, extension, origin),
-                       *directory && is_folder(directory) ? directory : NULL};
+    *recipe =
+        (Recipe){recipe_words(site, extension, origin),
+                 *directory && is_folder(directory) ? directory : NULL, origin.kind == FROM_INDEX};
     const char *code = CONCAT("nvcc-shim run -- ", shell_line(recipe->words));
     if (FIND(word, recipe->words, strstr(*word, MASK)))
         return by_hand(package, "its line held a secret, which has to be typed in place of " MASK,

@@ -1,5 +1,6 @@
 /* `rebuild`: builds extensions again, each by its installer's line under `run`. */
 #include "shim/cli/cli.h"
+#include "shim/install/install.h"
 
 typedef struct {
     const Extension *extension;
@@ -118,8 +119,13 @@ static Problem *rebuild(const Invocation *invocation, const Site *site, const St
                        STRINGS(self ? self : invoked_path(), "run", "--python", site->python, "--"),
                    .folder = step->recipe.directory};
     strings_extend(&child.words, step->recipe.words);
+    const Extension *old = step->extension;
+    if (step->recipe.is_from_index && old->tags.count &&
+        !(old->problem && same(old->problem->id, "other-python")))
+        child.changes =
+            STRINGS(uv_cache_reuse(name, public_version(old->metadata.version), old->tags.at[0]));
     Backup backup;
-    Problem *problem = backup_begin(step->extension, &backup);
+    Problem *problem = backup_begin(old, &backup);
     if (problem)
         return problem;
     Outcome outcome = child_run(&child);

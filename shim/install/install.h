@@ -82,3 +82,8 @@ void uv_project_finish(const InstallLine *line);
 /* Sets UV_CACHE_DIR, and returns the words without any other cache directory. */
 Strings uv_cache_enter(const InstallLine *line, Strings words, const char *decision);
 void uv_cache_leave(void);
+/*
+ * A variable for a line that reinstalls one release from an index. uv would then fetch its source
+ * again, and from an index that sends no ETag build it again. With this, a cached wheel is taken.
+ */
+const char *uv_cache_reuse(const char *name, const char *version, const char *tag);

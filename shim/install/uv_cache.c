@@ -5,8 +5,24 @@
 #define BUILT "sdists-v*"
 #define KINDS "*-v[0-9]*"
 #define OWN "/nvcc-shim/"
+#define REUSE "_NVCC_SHIM_REUSE"
 
 static const char *shared, *own;
+
+const char *uv_cache_reuse(const char *name, const char *version, const char *tag)
+{
+    return format(REUSE "=%s/%s/*/*-%s.whl", name, version, tag);
+}
+
+/* Without the network, uv needs the index's page for the package as well as the wheel. */
+static bool can_reuse(const char *wheel)
+{
+    return wheel && FIND(index, STRINGS("pypi", "index/*"),
+                         path_expand(own, CONCAT(BUILT "/", *index, "/", wheel)).count &&
+                             path_expand(own, CONCAT("simple-v*/", *index, "/",
+                                                     before_any(wheel, "/"), ".*"))
+                                 .count);
+}
 
 Strings uv_cache_enter(const InstallLine *line, Strings words, const char *decision)
 {
@@ -27,6 +43,9 @@ Strings uv_cache_enter(const InstallLine *line, Strings words, const char *decis
         if (!matches_any(path_name(*kind), BUILT))
             (void)!symlink(CONCAT("../../", path_name(*kind)), path_join(own, path_name(*kind)));
     setenv("UV_CACHE_DIR", own, 1);
+    if (can_reuse(variable(REUSE)))
+        setenv("UV_OFFLINE", "1", 1);
+    unsetenv(REUSE);
     return FILTER(word, words,
                   !same(before_any(*word, "="), "--cache-dir") &&
                       (word == words.at || !same(word[-1], "--cache-dir")));

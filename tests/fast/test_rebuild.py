@@ -11,6 +11,7 @@ import time
 import pytest
 from extensions import SUFFIX, fatbin, install_extension, install_torch, loads, record
 from machine import ROOT, SITE, STORE, script, wait_until, write
+from mirror import Handler
 
 pytestmark = pytest.mark.native
 
@@ -197,10 +198,15 @@ def test_it_mends_from_the_same_source_version_and_options(
 
 
 @pytest.mark.parametrize("installer", ["uv", "pip"])
-def test_back_on_the_old_pytorch_it_comes_from_the_cache(machine, venv, project, installer):
-    machine.env |= {"PIP_NO_CACHE_DIR": None, "UV_NO_CACHE": None}
-    machine.env["PIP_FIND_LINKS"] = machine.env["UV_FIND_LINKS"] = machine.work / "index"
+def test_back_on_the_old_pytorch_it_comes_from_the_cache(
+    machine, venv, project, mirror, monkeypatch, installer
+):
+    # Like some proxies of PyPI, this index cannot say that a file is unchanged.
+    monkeypatch.setattr(Handler, "date_time_string", lambda *_: "")
+    machine.env |= dict.fromkeys(["PIP_NO_CACHE_DIR", "UV_NO_CACHE", "PIP_NO_INDEX", "UV_OFFLINE"])
+    machine.env["PIP_INDEX_URL"] = machine.env["UV_DEFAULT_INDEX"] = mirror.url
     publish(machine, project, "1.0")
+    (machine.work / "index").rename(mirror.folder / "ext")
     install(machine, venv, installer, "ext", before=["nvcc-shim", "run", "--"])
     for release, meanwhile in [("2.8.0", ""), ("2.7.1", "sys.exit(1)")]:
         install_torch(venv, release)
