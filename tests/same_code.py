@@ -32,7 +32,7 @@ def gpu_functions(path):
 
 def instructions(text):
     """Without the padding. An address that the linker fills in is told by its symbol."""
-    text = re.sub(r"<\S+>(?=\n\s*R_)|\S+(?=\(%rip\))", "", text)
+    text = re.sub(r"<\S+>(?=\n\s*R_)|-?0x\w+(?=\(%rip\))", "", text)
     lines = [" ".join(line.split()) for line in text.splitlines()]
     lines = [PLACE.sub(r"\1", line) if line.startswith("R_") else line for line in lines]
     return [line for line in lines if not re.search(r"\bnop|xchg %ax,%ax", line)]

@@ -27,7 +27,7 @@ from same_code import differences, gpu_functions, host_functions, own_symbols  #
 
 RUN = [ROOT / "build/bin/nvcc-shim", "run", "--"]
 PIP = [sys.executable, "-m", "pip"]
-PIP_OPTIONS = ["--no-build-isolation", "--no-deps", "--ignore-requires-python"]
+PIP_OPTIONS = ["--no-build-isolation", "--use-pep517", "--no-deps", "--ignore-requires-python"]
 LARGE_PACKAGE = "gsplat==1.3.0"
 
 # requirement: the module with its kernels, and a call of them. The last five were chosen after
@@ -39,6 +39,10 @@ PACKAGES = {
     "gsplat==0.1.11": ("csrc", "compute_cov2d_bounds(500, r(500, 3) + 2 * torch.eye(2).cuda().flatten()[[0, 1, 3]])"),
     "torch-linear-assignment==0.0.6": ("_backend", "batch_linear_assignment(r(8, 30, 40))"),
     "spatial-correlation-sampler==0.5.0": ("spatial_correlation_sampler_backend", "forward(r(2, 8, 20, 20), r(2, 8, 20, 20), 1, 1, 5, 5, 0, 0, 1, 1, 1, 1, 1, 1)"),
+    "inplace-abn==1.1.0": ("_backend", "statistics(r(4, 8, 10, 10))"),
+    "torchsort==0.1.9": ("isotonic_cuda", "isotonic_l2(r(8, 100))[None]"),
+    "warp-rnnt==0.7.0": ("_C", "rnnt_loss(r(2, 5, 4, 6).log_softmax(-1), i(2, 3), i(2) * 0 + 5, i(2) * 0 + 3, 0, 0.0)"),
+    "torch-edit-distance==0.4.0": ("torch_edit_distance_cuda", "levenshtein_distance(i(2, 9), i(2, 9), i(2) + 3, i(2) + 3, i(1) * 0, i(0))[None]"),
 }  # fmt: skip
 
 # By the module's file, since the packages' own dependencies are not installed.
@@ -48,6 +52,7 @@ module = util.module_from_spec(util.spec_from_file_location(*sys.argv[1:3]))
 module.__loader__.exec_module(module)
 torch.manual_seed(0)
 r = lambda *shape: torch.rand(*shape).cuda()
+i = lambda *shape: (r(*shape) * 5 + 1).int()
 n = torch.tensor([500, 500]).cuda()
 results = list(eval("module." + sys.argv[3]))
 assert all(result.any() for result in results)
@@ -117,7 +122,9 @@ class Install:
         name, call = PACKAGES[requirement]
         (module,) = (self.folder / "site").rglob(f"{name}.*so")
         words = [sys.executable, "-c", CALL, name, module, call]
-        return subprocess.run(words, check=True, stdout=subprocess.PIPE).stdout
+        result = subprocess.run(words, check=False, stdout=subprocess.PIPE)
+        # Two failures must not compare as the same.
+        return module if result.returncode else result.stdout
 
 
 def compare_code(bare, fast):
