@@ -1,46 +1,73 @@
-"""An upgrade of PyTorch across a CUDA major, with real builds, imports and installers."""
+"""An upgrade of PyTorch across a CUDA major, with published extensions and real installers."""
 
 import pytest
-from machine import SITE, write
-from real_machine import stored
+from machine import SITE
+from real_machine import NEW_TORCH, stored
 
-SETUP = """\
-from setuptools import setup
-from torch.utils.cpp_extension import BuildExtension, CUDAExtension
-setup(name="light", version="1.0", ext_modules=[CUDAExtension("light", ["light.cu"])],
-      cmdclass={"build_ext": BuildExtension})
+LATER_TORCH = "2.11.0"
+# For each, its release and its compiled module.
+EXTENSIONS = {
+    "torch-discounted-cumsum": ("1.1.0", "torch_discounted_cumsum_cuda"),
+    "chamferdist": ("1.0.3", "chamferdist._C"),
+    "torch-linear-assignment": ("0.1.0rc0", "torch_linear_assignment._backend"),
+}
+# By its file, since the packages' own dependencies are not installed.
+LOAD = """\
+import importlib.util as util, sys, torch
+util.module_from_spec(util.spec_from_file_location(*sys.argv[1:]))
 """
-SOURCE = """\
-#include <Python.h>
-#include <c10/cuda/CUDAException.h>
-__global__ void kernel() {}
-void launch() { kernel<<<1, 1>>>(); C10_CUDA_KERNEL_LAUNCH_CHECK(); }
-static PyModuleDef module = {PyModuleDef_HEAD_INIT, "light"};
-PyMODINIT_FUNC PyInit_light() { return PyModule_Create(&module); }
-"""
+
+
+def change_torch(real, venv, old, new):
+    for entry in (stored(f"torch-{old}") / SITE).iterdir():
+        (venv / SITE / entry.name).unlink()
+    for entry in (stored(f"torch-{new}") / SITE).iterdir():
+        (venv / SITE / entry.name).symlink_to(entry)
+    # The bytecode of the stored packages is shared, and these are other packages now.
+    real.env["PYTHONPYCACHEPREFIX"] = real.root / f"pycache-{new}"
+
+
+def modules_in(venv):
+    return {
+        name: next((venv / SITE).glob(module.replace(".", "/") + ".*so"))
+        for name, (_, module) in EXTENSIONS.items()
+    }
+
+
+def broken_ones(real, venv):
+    """Those that fail to import, which must be those that `check` names."""
+    load = [venv / "bin/python", "-c", LOAD]
+    failing = {
+        name
+        for name, file in modules_in(venv).items()
+        if real.run(*load, EXTENSIONS[name][1], file, status=None).returncode
+    }
+    rows = real.json("check", status=int(bool(failing)))["extensions"]
+    assert len(rows) == len(EXTENSIONS)
+    assert {row["name"] for row in rows if row["problem"]} == failing
+    return failing
 
 
 @pytest.mark.parametrize("installer", ["pip", "uv"])
-def test_check_finds_what_an_upgrade_breaks_and_rebuild_mends_it(real, installer):
+def test_rebuild_mends_what_an_upgrade_breaks_and_the_way_back_is_cached(real, installer):
     real.install("12.6")
     real.tool("uv")
-    venv, project = real.torch_venv(), real.root / "light"
-    write(project / "setup.py", SETUP)
-    write(project / "light.cu", SOURCE)
+    venv = real.torch_venv()
     real.env |= {"VIRTUAL_ENV": venv, "PIP_CACHE_DIR": real.root / "pip-cache"}
+    real.env["CFLAGS"] = real.env["CXXFLAGS"] = "-O0 -g0"  # halves the time
     program = ["uv", "pip"] if installer == "uv" else [venv / "bin/pip"]
-    real.shim("run", "--", *program, "install", project)
-    real.shim("check")
-    for link in [path for path in (venv / SITE).iterdir() if path.is_symlink()]:
-        link.unlink()
-    for entry in (stored("torch-2.16.0") / SITE).iterdir():
-        (venv / SITE / entry.name).symlink_to(entry)
-    # The bytecode of the stored packages is shared, and these are other packages now.
-    real.env["PYTHONPYCACHEPREFIX"] = real.root / "pycache-after"
-    load = [venv / "bin/python", "-c", "import torch, light"]
-    assert "ImportError" in real.run(*load, status=1).stderr
-    (extension,) = real.json("check", status=1)["extensions"]
-    assert (extension["problem"]["id"], extension["cuda"]) == ("other-pytorch", "12")
-    real.sh(extension["problem"]["fix"] + " --yes")
-    real.run(*load)
-    assert real.json("check")["extensions"][0]["cuda"] == "13"
+    line = [*program, "install", "--no-deps", "--no-binary", ",".join(EXTENSIONS)]
+    line += [f"{name}=={release}" for name, (release, _) in EXTENSIONS.items()]
+    assert "compiled" in real.shim("run", "--", *line, TLA_BUILD_LEGACY_CUDA=1, seconds=3600).stderr
+    assert broken_ones(real, venv) == set()
+    first = [file.read_bytes() for file in modules_in(venv).values()]
+
+    for old, new, cuda in [(NEW_TORCH, LATER_TORCH, "13"), (LATER_TORCH, NEW_TORCH, "12")]:
+        change_torch(real, venv, old, new)
+        assert broken_ones(real, venv) == set(EXTENSIONS)
+        said = real.shim("rebuild", "--yes", seconds=3600).stderr
+        print(said)
+        assert broken_ones(real, venv) == set()
+        assert {row["cuda"] for row in real.json("check")["extensions"]} == {cuda}
+        assert ("nvcc-shim: compiled" in said) == (new == LATER_TORCH)
+    assert [file.read_bytes() for file in modules_in(venv).values()] == first
