@@ -18,7 +18,7 @@ const char *uv_cache_reuse(const char *name, const char *version, const char *ta
 static bool can_reuse(const char *wheel)
 {
     return wheel && FIND(index, STRINGS("pypi", "index/*"),
-                         path_expand(own, CONCAT(BUILT "/", *index, "/", wheel)).count &&
+                         path_expand(own, CONCAT(BUILT, "/", *index, "/", wheel)).count &&
                              path_expand(own, CONCAT("simple-v*/", *index, "/",
                                                      before_any(wheel, "/"), ".*"))
                                  .count);

@@ -91,7 +91,7 @@ static bool is_needed(const Declaration *declaration, Round round)
     if (declaration->always_stays || declaration->stays_with_class ||
         (class && class->word->is_instantiated))
         return true;
-    for (const Scope *scope = declaration->scope; scope; scope = scope->outer)
+    for (const Scope *scope = declaration->scope; scope->outer; scope = scope->outer)
         if (!scope->is_open && !scope->name->is_scope)
             return false;
     bool is_named = !head->name || is_sought(declaration, head->name->word);

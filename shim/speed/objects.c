@@ -103,9 +103,9 @@ static bool ask_ccache(const Plan *plan, const Method *method, int errors)
             PUSH(child.changes, before_any(*entry, "="));
     strings_extend(&child.changes,
                    STRINGS(CONCAT("CCACHE_DIR=", state_path(OBJECTS_FOLDER)),
-                           CONCAT("CCACHE_TEMPDIR=", plan->scratch), "CCACHE_MAXSIZE=" OBJECTS_SIZE,
-                           "CCACHE_CONFIGPATH=/dev/null", "CCACHE_COMPILERCHECK=none",
-                           "CCACHE_NODIRECT=1", "CCACHE_NOHASHDIR=1"));
+                           CONCAT("CCACHE_TEMPDIR=", plan->scratch),
+                           CONCAT("CCACHE_MAXSIZE=", OBJECTS_SIZE), "CCACHE_CONFIGPATH=/dev/null",
+                           "CCACHE_COMPILERCHECK=none", "CCACHE_NODIRECT=1", "CCACHE_NOHASHDIR=1"));
     Outcome outcome = child_run(&child);
     if (outcome.signal)
         exit_like(&(Outcome){.status = outcome.signal});
