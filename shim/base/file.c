@@ -84,6 +84,14 @@ File file_head(const char *path, size_t size)
     return is_read ? (File){text.at, text.count} : (File){0};
 }
 
+void file_peek(const char *path, char *text, size_t room)
+{
+    int descriptor = open_to_read(path);
+    ssize_t size = descriptor < 0 ? 0 : read(descriptor, text, room - 1);
+    text[size > 0 ? size : 0] = 0;
+    close(descriptor);
+}
+
 const char *file_error(size_t limit)
 {
     if (errno == EFBIG)

@@ -22,6 +22,8 @@ bool file_read_open(int descriptor, size_t limit, File *file);
 const char *file_text(const char *path, size_t limit);
 /* Up to `size` first bytes of any kind of file. `text` is NULL on failure. */
 File file_head(const char *path, size_t size);
+/* The same into a buffer, for loops that must not use up the arena. "" on failure. */
+void file_peek(const char *path, char *text, size_t room);
 /* Why file_read failed, in words. */
 const char *file_error(size_t limit);
 /* Changes whenever the file does; "-" when there is none. */

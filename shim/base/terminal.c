@@ -19,6 +19,7 @@ enum { SECONDS_BETWEEN_LOG_LINES = 60, USUAL_WIDTH = 80 };
 
 static int capture;
 static const char *(*ask_status)(void); /* NULL while the output is held back */
+static void (*own_meanwhile)(const Child *child, int seconds);
 static char status[KIB];
 static bool is_drawn, is_mid_line;
 
@@ -82,7 +83,8 @@ static void copy_output(const Child *child)
 
 static void attend(const Child *child, int seconds)
 {
-    (void)seconds;
+    if (own_meanwhile)
+        own_meanwhile(child, seconds);
     copy_output(child);
     if (ask_status)
         show_status();
@@ -111,6 +113,7 @@ static Outcome run_through(Child child, const int ends[2])
     child.output = child.output == capture ? ends[1] : child.output;
     child.errors = ends[1];
     child.watched = ends[0];
+    own_meanwhile = child.meanwhile;
     child.meanwhile = attend;
     Outcome outcome = child_run(&child);
     copy_output(&child);

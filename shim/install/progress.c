@@ -74,21 +74,6 @@ static const char *share_done(const Record *record)
                   left >= SECOND ? CONCAT(", about ", duration_text(left), " left") : "");
 }
 
-static uint64_t memory_below(pid_t top)
-{
-    Processes all = process_all();
-    VECTOR(pid_t) family = {0};
-    PUSH(family, top);
-    uint64_t bytes = 0;
-    for (size_t at = 0; at < family.count; at++)
-        EACH (child, FILTER(each, all, each->parent == family.at[at])) {
-            PUSH(family, child->pid);
-            const char *sizes = file_head(format("/proc/%d/statm", child->pid), KIB).text;
-            bytes += (uint64_t)MAX(number_after(sizes, " "), 0) * (uint64_t)getpagesize();
-        }
-    return bytes;
-}
-
 void progress_begin(void)
 {
     began = time_now() - TICK;
@@ -108,7 +93,7 @@ const char *progress_text(void)
     const char *share = share_done(latest);
     return format(MESSAGE_PREFIX "%s: %s, %s of memory", printable(package_in(latest->root)),
                   share ? share : format("%zu compiled so far", files_done(records)),
-                  size_text(memory_below(runner)));
+                  size_text(family_memory(runner)));
 }
 
 const char *progress_summary(void)

@@ -67,8 +67,16 @@ static const char *with_short_markers(const char *text)
     return text_string(shorter);
 }
 
-static bool write_key(const Plan *plan, const Method *method)
+typedef struct {
+    const Plan *plan;
+    const Method *method;
+} Key;
+
+/* Returns an exit status. It has a process of its own, so that its memory is free for the steps. */
+static int write_key(void *argument)
 {
+    const Plan *plan = ((Key *)argument)->plan;
+    const Method *method = ((Key *)argument)->method;
     int key = open(path_join(plan->scratch, "key.i"), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     Strings places = STRINGS(plan->scratch), parts = STRINGS(method->tools);
     strings_extend(&places, method->places);
@@ -78,14 +86,22 @@ static bool write_key(const Plan *plan, const Method *method)
         const char *text = step->kind == STEP_PREPROCESS ? file_text(step->output, LARGEST_TEXT)
                                                          : step_text(step, method->view);
         if (!text || key < 0)
-            return false;
+            return 1;
         text = without(with_short_markers(text), places);
         if (!write_all(key, text, strlen(text)))
-            return false;
+            return 1;
         strings_extend(&parts, STRINGS(program_stamp(plan, step->tool),
                                        strstr(step->line, "=native") ? machine.nodename : NULL));
     }
-    return dprintf(key, "\n%s\n", join(parts, "\n")) > 0 && close(key) == 0;
+    return dprintf(key, "\n%s\n", join(parts, "\n")) < 0 || close(key) != 0;
+}
+
+static bool succeeds(const Child *child)
+{
+    Outcome outcome = child_run(child);
+    if (outcome.signal)
+        exit_like(&(Outcome){.status = outcome.signal});
+    return outcome.succeeded;
 }
 
 /* None of the user's own settings for ccache apply, but for the one that turns it off. */
@@ -106,10 +122,7 @@ static bool ask_ccache(const Plan *plan, const Method *method, int errors)
                            CONCAT("CCACHE_TEMPDIR=", plan->scratch),
                            CONCAT("CCACHE_MAXSIZE=", OBJECTS_SIZE), "CCACHE_CONFIGPATH=/dev/null",
                            "CCACHE_COMPILERCHECK=none", "CCACHE_NODIRECT=1", "CCACHE_NOHASHDIR=1"));
-    Outcome outcome = child_run(&child);
-    if (outcome.signal)
-        exit_like(&(Outcome){.status = outcome.signal});
-    return outcome.succeeded;
+    return succeeds(&child);
 }
 
 bool objects_take(const Plan *plan, const Method *method, const char *log)
@@ -117,7 +130,9 @@ bool objects_take(const Plan *plan, const Method *method, const char *log)
     int errors = method->ccache ? open(log, O_WRONLY | O_CREAT | O_CLOEXEC, 0600) : -1;
     mode_t mask = umask(0);
     umask(mask);
-    return errors >= 0 && write_key(plan, method) && ask_ccache(plan, method, errors) &&
+    return errors >= 0 &&
+           succeeds(&(Child){.function = write_key, .argument = &(Key){plan, method}}) &&
+           ask_ccache(plan, method, errors) &&
            file_copy(path_join(plan->scratch, "object.o"), plan->object, 0666 & ~mask);
 }
 

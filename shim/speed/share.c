@@ -1,7 +1,8 @@
 /*
  * A place in the queue is a lock on a range of one file, so it dies with its process. The range
  * starts at the time of asking, and its length is the memory in MiB. A compile starts when it
- * fits beside all that asked before it.
+ * fits beside all that asked before it. When they or it have grown so that it no longer fits, it is
+ * ended, and waits again in the same place.
  */
 #include "shim/speed/speed.h"
 
@@ -20,6 +21,15 @@ typedef struct {
     off_t mebibytes;
     int count;
 } Load;
+
+/* A process has one place at a time, since its locks on one file would merge. */
+static struct {
+    const Claim *claim;
+    int queue;
+    off_t start, need;
+    Load limit;
+    bool gave_way;
+} place;
 
 /* A batch system gives each job processors and memory of its own. */
 static int open_queue(void)
@@ -45,12 +55,10 @@ static bool set_lock(int queue, short type, off_t start, off_t length)
 /* As after Ctrl-Z. This runs many times a second, so it takes nothing from the arena. */
 static bool is_stopped(pid_t pid)
 {
-    char text[KIB] = {0};
+    char text[KIB];
     snprintf(text, sizeof text, "/proc/%d/stat", pid);
-    int file = open(text, O_RDONLY | O_CLOEXEC);
-    ssize_t size = file < 0 ? 0 : read(file, text, sizeof text - 1);
-    close(file);
-    const char *name_end = size > 0 ? memrchr(text, ')', (size_t)size) : NULL;
+    file_peek(text, text, sizeof text);
+    const char *name_end = strrchr(text, ')');
     return name_end && after_prefix(name_end, ") T");
 }
 
@@ -83,11 +91,37 @@ static uint64_t peak_of(const char *kind)
     return peak ? strtoull(peak, NULL, 10) : 0;
 }
 
-/* The next file may be larger than any so far. */
+static void remember(const char *kind, uint64_t peak)
+{
+    if (kind && peak > peak_of(kind))
+        cache_store(CONCAT("memory-", kind), "", format("%zu", (size_t)peak));
+}
+
+/* The next file, or the next second of this one, may take more than any so far. */
+static uint64_t with_margin(uint64_t peak)
+{
+    return peak + peak / 4;
+}
+
 static off_t need_of(const Claim *claim)
 {
     uint64_t peak = claim->kind ? peak_of(claim->kind) : 0;
-    return in_mebibytes((peak ? peak + peak / 4 : claim->guess) * (uint64_t)MAX(claim->threads, 1));
+    return in_mebibytes((peak ? with_margin(peak) : claim->guess) *
+                        (uint64_t)MAX(claim->threads, 1));
+}
+
+static void resize(off_t need)
+{
+    set_lock(place.queue, F_WRLCK, place.start, need);
+    set_lock(place.queue, F_UNLCK, place.start + need, SPAN - need);
+    place.need = need;
+}
+
+static Load load_up_to_here(void)
+{
+    Load load = {place.need, 1};
+    add_places(place.queue, 0, place.start, place.limit, &load);
+    return load;
 }
 
 /* What was free when the queue was last empty is the most that all its compiles can have. */
@@ -101,31 +135,48 @@ static Load limit_of(int queue, Budget budget, bool is_first)
                   budget.processors ? budget.processors : INT_MAX};
 }
 
-/* Where files cannot be locked, nothing waits. */
-static void wait_for_share(int queue, const Claim *claim)
+/* False where files cannot be locked. */
+static bool take_place(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    off_t place = (time_of(now) / (SECOND / 1000) + 1) * SPAN, need = need_of(claim);
-    for (; !set_lock(queue, F_WRLCK, place, need); place += SPAN)
+    place.start = (time_of(now) / (SECOND / 1000) + 1) * SPAN;
+    place.need = need_of(place.claim);
+    for (; !set_lock(place.queue, F_WRLCK, place.start, place.need); place.start += SPAN)
         if (errno != EAGAIN && errno != EACCES)
+            return false;
+    place.limit = limit_of(place.queue, place.claim->budget, load_up_to_here().count == 1);
+    return true;
+}
+
+static void wait_for_turn(void)
+{
+    off_t least = place.gave_way ? place.need : 0;
+    for (int look = 1;; look++) {
+        Load load = load_up_to_here();
+        if (load.count == 1 || is_within(load, place.limit))
             return;
-    Load limit = {0};
-    for (int look = 0;; look++) {
-        Load load = {need, 1};
-        add_places(queue, 0, place, limit, &load);
-        if (!look)
-            limit = limit_of(queue, claim->budget, load.count == 1);
-        if (load.count == 1 || (look && is_within(load, limit)))
-            return;
-        if (look)
-            usleep(1000 * 1000 / LOOKS_A_SECOND);
-        /* Others of its kind may have ended meanwhile. A need that grew would stall the running. */
-        if (look % (2 * LOOKS_A_SECOND) == 0 && need_of(claim) < need) {
-            need = need_of(claim);
-            set_lock(queue, F_UNLCK, place + need, SPAN - need);
-        }
+        usleep(1000 * 1000 / LOOKS_A_SECOND);
+        /* Others of its kind may have shown meanwhile what they need. */
+        if (look % LOOKS_A_SECOND == 0)
+            resize(MAX(need_of(place.claim), least));
     }
+}
+
+static void watch_memory(const Child *child, int seconds)
+{
+    (void)child;
+    if (!seconds || place.gave_way)
+        return;
+    uint64_t used = family_memory(getpid());
+    if (in_mebibytes(used) > place.need) {
+        resize(in_mebibytes(with_margin(used)));
+        remember(place.claim->kind, used / (uint64_t)MAX(place.claim->threads, 1));
+    }
+    Load load = load_up_to_here();
+    place.gave_way = load.count > 1 && load.mebibytes > place.limit.mebibytes;
+    if (place.gave_way)
+        family_end();
 }
 
 /* Shells, nvcc and gcc each turn the death of a child into an exit of their own. */
@@ -140,19 +191,33 @@ static bool was_killed(const Outcome *outcome, const Child *child)
            strstr(errors, "Killed signal terminated program") || strstr(errors, "signal 9 (");
 }
 
-static Outcome run_in_turn(const Claim *claim, Child child)
-{
-    int queue = open_queue();
-    if (queue >= 0)
-        wait_for_share(queue, claim);
-    Outcome outcome = terminal_run(child);
-    close(queue);
-    return outcome;
-}
-
 static bool empty_capture(int capture)
 {
     return ftruncate(capture, 0) == 0 && lseek(capture, 0, SEEK_SET) == 0;
+}
+
+static bool forget_output(const Child *child)
+{
+    return empty_capture(child->errors) && empty_capture(child->output);
+}
+
+static Outcome run_in_turn(const Claim *claim, Child child)
+{
+    place.claim = claim;
+    place.queue = open_queue();
+    place.limit = (Load){0};
+    place.gave_way = false;
+    bool has_place = place.queue >= 0 && take_place();
+    child.meanwhile = has_place ? watch_memory : NULL;
+    Outcome outcome;
+    do {
+        if (has_place)
+            wait_for_turn();
+        place.gave_way = false;
+        outcome = terminal_run(child);
+    } while (place.gave_way && !outcome.signal && forget_output(&child));
+    close(place.queue);
+    return outcome;
 }
 
 Outcome share_run(Claim claim, Child child)
@@ -161,13 +226,11 @@ Outcome share_run(Claim claim, Child child)
         return terminal_run(child);
     PUSH(child.changes, SHARED_VARIABLE "=1");
     Outcome outcome = run_in_turn(&claim, child);
-    if (claim.budget.memory && was_killed(&outcome, &child) && empty_capture(child.errors) &&
-        empty_capture(child.output))
+    if (claim.budget.memory && was_killed(&outcome, &child) && forget_output(&child))
         outcome = run_in_turn(&(Claim){claim.budget, .guess = UINT64_MAX}, child);
     struct rusage usage;
     getrusage(RUSAGE_CHILDREN, &usage);
-    uint64_t peak = (uint64_t)usage.ru_maxrss * KIB;
-    if (outcome.succeeded && peak > peak_of(claim.kind))
-        cache_store(CONCAT("memory-", claim.kind), "", format("%zu", (size_t)peak));
+    if (outcome.succeeded)
+        remember(claim.kind, (uint64_t)usage.ru_maxrss * KIB);
     return outcome;
 }

@@ -33,7 +33,10 @@ typedef struct {
     int threads;      /* each of which needs that much; 0 counts as 1 */
 } Claim;
 
-/* As terminal_run, once its share is free. One that is killed for memory runs again alone. */
+/*
+ * As terminal_run, once its share is free. It may run more than once: when it has to give way to
+ * earlier ones, and alone after it was killed for memory.
+ */
 Outcome share_run(Claim claim, Child child);
 
 /* plan.c. The programs that a compiler would run for one source, so that we can run them. */

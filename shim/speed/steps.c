@@ -45,10 +45,20 @@ static bool write_text(const char *path, const char *text)
     return file >= 0 && write_all(file, text, strlen(text)) && close(file) == 0;
 }
 
-static bool shorten(const char *path, Leanness leanness)
+typedef struct {
+    Child preprocessor;
+    const char *output;
+    Leanness leanness;
+} Shortening;
+
+static int preprocess_and_shorten(void *argument)
 {
-    const char *whole = file_text(path, LARGEST_TEXT);
-    return whole && write_text(path, lean_text(whole, leanness));
+    const Shortening *job = argument;
+    Outcome outcome = child_run(&job->preprocessor);
+    if (!outcome.succeeded)
+        exit_like(&outcome);
+    const char *whole = file_text(job->output, LARGEST_TEXT);
+    return !whole || !write_text(job->output, lean_text(whole, job->leanness));
 }
 
 /* Files of one directory tend to be alike. */
@@ -69,9 +79,11 @@ static bool perform(const Work *work, const Task *task)
     Child child = {"/bin/sh", STRINGS("sh", "-c", CONCAT("exec ", step->line)), work->plan->changes,
                    .output = log, .errors = log};
     Claim claim = {work->method->budget, kind_of(work, step), guesses[step->kind]};
-    return log > STDERR_FILENO && share_run(claim, child).succeeded &&
-           (step->kind != STEP_PREPROCESS || !work->method->leanness ||
-            shorten(step->output, work->method->leanness));
+    Shortening job = {child, step->output, work->method->leanness};
+    if (step->kind == STEP_PREPROCESS && job.leanness)
+        child = (Child){
+            .output = log, .errors = log, .function = preprocess_and_shorten, .argument = &job};
+    return log > STDERR_FILENO && share_run(claim, child).succeeded;
 }
 
 /* Among the steps up to `last`, a later kind waits for all before it, but ptxas only for its own.

@@ -89,6 +89,11 @@ uint64_t memory_available(const char *root);
 /* Those that this process may run on, within its cgroup's quota. At least 1. */
 int processors_usable(const char *root);
 
+/* family.c. The processes that another has started, and all that they have. */
+uint64_t family_memory(pid_t top);
+/* Asks those below this one to end. */
+void family_end(void);
+
 /* process.c. The processes that led to this one, from /proc. Without /proc there are none. */
 typedef struct {
     pid_t pid;

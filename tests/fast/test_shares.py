@@ -4,10 +4,19 @@ import os
 import signal
 
 import pytest
-from machine import wait_until, write
+from machine import PYTHON, wait_until, write
 
 # Each compile notes that it runs, and ends when the test lets it.
 HELD = 'touch "$2.runs"; while [ ! -e "$2.may-end" ]; do sleep 0.02; done'
+GROWS = """\
+import os, time
+def wait_for(name):
+    while not os.path.exists(name):
+        time.sleep(0.02)
+wait_for("may-grow")
+held = b"x" * 200 * 2**20
+wait_for("a.cu.may-end")
+"""
 
 
 class Compiles:
@@ -67,6 +76,21 @@ def test_nobody_waits_for_a_build_that_is_dead_or_stopped(compiles, number):
     compiles.expect("a")
     os.killpg(compiles.started["a"].pid, number)
     compiles.expect("ab")
+
+
+def test_the_later_one_starts_again_when_an_earlier_one_outgrows_its_share(compiles, machine):
+    machine.env["NVCC_SHIM_MEMORY"] = "1224M"  # 200M for compiles
+    machine.nvcc("-c", "small.cu", FAKE_NVCC="true")
+    hold = write(machine.root / "hold.py", GROWS)
+    compiles.start("a", FAKE_NVCC=f"touch a.cu.runs; {PYTHON} {hold}; true")
+    compiles.start("b", FAKE_NVCC=f"echo once >&2; trap 'rm b.cu.runs; exit 1' TERM; {HELD}")
+    compiles.expect("ab")
+    write(machine.work / "may-grow", "")
+    compiles.expect("a")
+    compiles.end("a")
+    compiles.expect("b")
+    compiles.end("b")
+    assert compiles.started["b"].stderr.read() == "once\n"
 
 
 def test_with_memory_off_nothing_waits(compiles):
