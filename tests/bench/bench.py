@@ -177,6 +177,7 @@ def timed(action):
 def bench_retry(machine):
     machine.install("12.6")
     venv = machine.torch_venv()
+    machine.env["NVCC_SHIM_SPEED"] = "off"
     print("A half-macro retry: a file that includes torch/extension.h, and needs all four gone")
     source = (ROOT / "tests/real/extension/needs_no_macros.cu").read_text()
     write(machine.work / "kernel.cu", "#include <torch/extension.h>\n" + source)
@@ -205,7 +206,7 @@ def bench_builds(machine):
     machine.install("12.6")
     venv = machine.torch_venv()
     machine.tool("ccache", "caches")
-    machine.env["CAUSAL_CONV1D_FORCE_BUILD"] = "TRUE"
+    machine.env |= {"CAUSAL_CONV1D_FORCE_BUILD": "TRUE", "NVCC_SHIM_SPEED": "off"}
     machine.env["PYTORCH_NVCC"] = script(
         machine.bin / "timed", f'exec {PYTHON} {HERE}/timed_nvcc.py "$@"'
     )
