@@ -5,9 +5,13 @@
 
 #include <cstdio>
 
-namespace nvtx3 {
+namespace nvtx3
+{
 struct domain {
-    static int id() { return 7; }
+    static int id()
+    {
+        return 7;
+    }
 };
 } // namespace nvtx3
 
