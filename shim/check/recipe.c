@@ -74,6 +74,9 @@ static Strings variables_for(const Site *site, const Extension *extension)
     EXTEND(archs, FILTER(gpu, site->gpus, !archs_have(archs, *gpu)));
     variables = FILTER(entry, variables, !after_prefix(*entry, ARCH_LIST_VARIABLE "="));
     PUSH(variables, CONCAT(ARCH_LIST_VARIABLE "=", archs_text(archs, ";")));
+    /* PyTorch ignores that list where a setup.py names targets of its own. */
+    if (same(id, "no-gpu-code"))
+        PUSH(variables, CONCAT(key_variable(&keys[KEY_GPUS]), "=", archs_text(site->gpus, " ")));
     return variables;
 }
 

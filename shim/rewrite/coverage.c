@@ -77,6 +77,18 @@ static void serve_older_driver(const Command *command, Groups *groups, Arch gpu,
                          version_text(facts->driver_reads)));
 }
 
+/* Many a setup.py names the GPUs of its own day, and no PTX. */
+static void serve_left_out(Command *command, Groups *groups, Arch gpu, const TargetFacts *facts)
+{
+    Codes codes = codes_for_newer_gpu(command, groups_codes(*groups), gpu.number, facts->toolkit);
+    const char *lack = format("no target of this command runs on the %s GPU: %s", arch_dotted(gpu),
+                              settings_cite(facts->settings, KEY_GPUS));
+    if (codes.count && !settings_are(facts->settings, KEY_GENCODE, "keep"))
+        group_set(groups_add(groups), codes, lack);
+    else
+        command_record(command, NULL, NULL, lack);
+}
+
 Problem *keep_gpus_served(Command *command, Groups *groups, Codes asked, Codes narrowed,
                           const TargetFacts *facts)
 {
@@ -99,9 +111,8 @@ Problem *keep_gpus_served(Command *command, Groups *groups, Codes asked, Codes n
         } else if (was_served || (is_listed && codes_serve(asked, gpu->number))) {
             return gpu_lost(*gpu, KEY_GPUS, !was_served, facts);
         } else if (is_known && (is_listed || is_changed) && !archs_have(facts->only, *gpu)) {
-            command_record(command, NULL, NULL,
-                           format("no target of this command runs on the %s GPU: %s",
-                                  arch_dotted(*gpu), settings_cite(facts->settings, KEY_GPUS)));
+            serve_left_out(command, groups, *gpu, facts);
+            after = codes_in_effect(*groups, facts->toolkit);
         }
     }
     return NULL;

@@ -30,6 +30,15 @@ static Code made_from(Code source, int gpu, const Toolkit *toolkit)
     return (Code){CODE_PTX, from, from, .made = true};
 }
 
+Codes codes_for_newer_gpu(const Command *command, Codes held, int gpu, const Toolkit *toolkit)
+{
+    Codes codes = {0};
+    if (held.count && !takes_one_target(command) &&
+        !FIND(code, held, code_is_specific(*code) || code->arch.number > gpu))
+        PUSH(codes, made_from(*nearest_general(held, gpu), gpu, toolkit));
+    return codes;
+}
+
 static void keep_best(Codes asked, CodeKind kind, int gpu, Codes *kept)
 {
     const Code *best = codes_best_for(asked, kind, gpu);

@@ -105,6 +105,8 @@ Problem *naming_a_setting(Problem *problem, KeyId key, const char *value);
 
 /* narrow.c. The `arch` setting: keeps of the build's targets only what the chosen GPUs need. */
 void narrow_targets(Command *command, Groups *groups, const TargetFacts *facts);
+/* For a GPU that is newer than all of them. None where the file may be made for its GPUs alone. */
+Codes codes_for_newer_gpu(const Command *command, Codes held, int gpu, const Toolkit *toolkit);
 
 /* substitute.c. What stands in for one target that a toolkit lacks. */
 /* False for what is no GPU, such as sm_122. */

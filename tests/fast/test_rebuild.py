@@ -229,7 +229,8 @@ def test_it_shows_its_plan_and_asks(machine, venv, project):
 def test_a_new_gpu_is_added_to_those_that_it_served(machine, venv, project):
     install(machine, venv, "uv", project, TORCH_CUDA_ARCH_LIST="7.5")
     machine.gpus("9.0")
-    machine.shim("rebuild", "--yes", TORCH_CUDA_ARCH_LIST="7.5")
+    plan = machine.shim("rebuild", "--yes", TORCH_CUDA_ARCH_LIST="7.5").text
+    assert " NVCC_SHIM_GPUS=9.0 " in plan
     assert machine.json("check")["extensions"][0]["targets"] == ["sm_75", "sm_90"]
 
 

@@ -53,6 +53,14 @@ def test_the_v100_in_this_machine_is_not_given_up(machine):
     assert machine.compile(*gencodes("70"), NVCC_SHIM_GPUS="none").args == gencodes("75")
 
 
+def test_a_repaired_command_gains_this_machines_newer_gpu_and_a_working_one_does_not(machine):
+    machine.toolkit("13.0")
+    machine.gpus("9.0")
+    added = "-gencode=arch=compute_75,code=sm_90"
+    assert machine.compile(*gencodes("70 75")).args == [*gencodes("75"), added]
+    assert machine.compile(*gencodes("75")).args == gencodes("75")
+
+
 @pytest.mark.parametrize(("driver_reads", "added"), [("12.2", True), ("12.6", False)])
 def test_ptx_that_the_driver_cannot_read_gets_machine_code(machine, driver_reads, added):
     machine.toolkit("12.6")
