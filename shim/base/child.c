@@ -195,8 +195,25 @@ const char *outcome_text(const Outcome *outcome)
     return format("exit status %d", WEXITSTATUS(outcome->status));
 }
 
+static void (*last_action)(void);
+static pid_t last_actor;
+
+static void tidy_up(void)
+{
+    if (last_actor == getpid())
+        last_action();
+}
+
+void exit_tidily(void (*action)(void))
+{
+    last_action = action;
+    last_actor = getpid();
+    atexit(tidy_up);
+}
+
 void exit_like(const Outcome *outcome)
 {
+    tidy_up();
     if (!WIFSIGNALED(outcome->status))
         _exit(WEXITSTATUS(outcome->status));
     int number = WTERMSIG(outcome->status);

@@ -44,6 +44,8 @@ bool outcome_was_cut_short(const Outcome *outcome);
 const char *outcome_text(const Outcome *outcome);
 /* Ends this process the way the child ended. */
 noreturn void exit_like(const Outcome *outcome);
+/* One action for the end of this process, by exit or by exit_like. Its forks do not inherit it. */
+void exit_tidily(void (*action)(void));
 
 /* A nameless file to hold output, or -1; and all that was written to it. */
 int capture_open(void);

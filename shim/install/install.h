@@ -43,7 +43,6 @@ const char *python_package(void);
 
 /* scratch.c. A private directory for what is made for one line. */
 const char *scratch_path(const char *name);
-void scratch_remove(void);
 
 /* progress.c. How far the compiles of this line are, which installers hide. It only reads. */
 void progress_begin(void);

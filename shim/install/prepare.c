@@ -96,7 +96,6 @@ Outcome install_run(const InstallLine *line, Strings words)
     if (line->installer == UV_PROJECT)
         uv_project_finish(line);
     uv_cache_leave();
-    scratch_remove();
     fputs(join(build_waiting_notices(), ""), stderr);
     const char *summary = capture < 0 || line->is_quiet ? NULL : progress_summary();
     if (summary)

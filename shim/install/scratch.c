@@ -4,6 +4,11 @@
 
 static const char *directory;
 
+static void remove_scratch(void)
+{
+    remove_tree(directory);
+}
+
 /* Named for its process, so that the next line can sweep away what a killed one has left. */
 const char *scratch_path(const char *name)
 {
@@ -15,13 +20,7 @@ const char *scratch_path(const char *name)
         directory = top ? path_join(top, id ? replace_all(id, " ", "+") : "own") : NULL;
         if (!directory || !make_folders(directory) || chmod(directory, 0700) != 0)
             stop(state_problem("the files for the installer"));
-        atexit(scratch_remove);
+        exit_tidily(remove_scratch);
     }
     return path_from(directory, name);
-}
-
-void scratch_remove(void)
-{
-    if (directory)
-        remove_tree(directory);
 }

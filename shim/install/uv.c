@@ -20,10 +20,8 @@ bool uv_try(Strings words, bool is_shown, const char **output)
     Child child = {.words = words, .output = is_shown ? STDERR_FILENO : capture_open()};
     child.errors = child.output;
     Outcome outcome = child_run(&child);
-    if (outcome.signal) {
-        scratch_remove();
+    if (outcome.signal)
         exit_like(&(Outcome){.status = outcome.signal});
-    }
     if (output)
         *output = text_string(capture_read(child.output));
     return outcome.succeeded;

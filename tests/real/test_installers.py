@@ -259,18 +259,29 @@ def test_a_wheel_that_was_cached_without_the_shim_is_not_taken(machine, installe
     assert shop.built_with("a") == OURS
 
 
-@pytest.mark.parametrize("installer", ["newest", "uv"])
-def test_ctrl_c_leaves_nothing_behind(machine, installer):
-    shop = Shop(machine, installer)
-    waits = f"import psutil, torch, time\nopen('{machine.root}/building', 'w')\ntime.sleep(60)"
+def assert_ctrl_c_leaves_nothing(shop, package):
     # A shell's background job ignores the signal, and so would all that it starts.
     line = ["env", "--default-signal=INT", "nvcc-shim", "run", "--", *shop.words()]
-    build = machine.start(*line, shop.package("a", waits))
-    wait_until((machine.root / "building").exists)
+    build = shop.machine.start(*line, package)
+    wait_until((shop.machine.root / "waiting").exists)
     assert shop.leftovers()
     os.killpg(build.pid, signal.SIGINT)
     build.communicate(timeout=30)
     assert build.returncode and shop.leftovers() == []
+
+
+@pytest.mark.parametrize("installer", ["newest", "uv"])
+def test_ctrl_c_in_a_build_leaves_nothing_behind(machine, installer):
+    shop = Shop(machine, installer)
+    waits = f"import psutil, torch, time\nopen('{machine.root}/waiting', 'w')\ntime.sleep(60)"
+    assert_ctrl_c_leaves_nothing(shop, shop.package("a", waits))
+
+
+def test_ctrl_c_before_uv_starts_leaves_nothing_behind(machine):
+    shop = Shop(machine, "uv")
+    (machine.bin / "uv").unlink()
+    script(machine.bin / "uv", f": > '{machine.root}/waiting'; exec sleep 60")
+    assert_ctrl_c_leaves_nothing(shop, shop.package("a", "import torch"))
 
 
 @pytest.mark.parametrize("installer", ["newest", "uv"])
