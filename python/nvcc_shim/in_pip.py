@@ -63,22 +63,6 @@ def index_options(finder: Any) -> list[str]:
     ]
 
 
-def with_successors(words: list[str], knows: Callable[[str], bool]) -> list[str]:
-    """Puts today's form in the place of each option for setup.py that this pip has dropped."""
-    result, rest = [], iter(words)
-    for word in rest:
-        name, has_value, value = word.partition("=")
-        if name not in ("--global-option", "--install-option", "--build-option") or knows(name):
-            result.append(word)
-            continue
-        value = value if has_value else next(rest, "")
-        kept = name if name == "--build-option" else "--global-option"
-        # Until pip dropped them all, it gave these settings to no package with a plain setup.py.
-        result += ["--use-pep517"] * knows(kept) + [f"--config-settings={kept}={value}"]
-        say(f"this pip has no {name}, so {name}={value} became {result[-1]}")
-    return result
-
-
 def name_of(requirement: Any) -> str:
     return (requirement.name or "").lower()
 
@@ -122,6 +106,7 @@ class Line:
         command.run = functools.partial(self.run, command.run)
         command.get_requirements = functools.partial(self.requirements, command.get_requirements)
         self.watch_children()
+        setup_options.watch_requirements_files(internal("req.req_file"))
         if installer := getattr(internal("build_env"), "InprocessBuildEnvironmentInstaller", None):
             self.watch_installer(installer)
 
@@ -241,7 +226,7 @@ def attach(module: ModuleType) -> None:
         with tempfile.TemporaryDirectory(prefix="nvcc-shim-") as scratch:
             try:
                 line = Line(command, scratch) if is_on() else None
-                words = with_successors(words, command.parser.has_option) if line else words
+                words = setup_options.with_successors(words, command.parser) if line else words
             except Exception as error:  # A pip that has changed must still install.
                 complain(error)
                 line = None

@@ -1,6 +1,7 @@
 """
 A package's own options, such as --cuda_ext, are words that its setup.py takes out of sys.argv.
-Where a tool would drop them on the way to a build backend, they travel in a variable.
+pip's old ways to pass them become today's. Where a tool would drop them on the way to a build
+backend, they travel in a variable.
 """
 
 from __future__ import annotations
@@ -17,6 +18,37 @@ from . import PROJECT, say
 from .lending import script_imports_torch
 
 VARIABLE = "_NVCC_SHIM_SETUP_OPTIONS"
+OLD_OPTIONS = ("--global-option", "--install-option", "--build-option")
+
+
+def with_successors(words: list[str], parser: Any) -> list[str]:
+    """Puts today's form in the place of each option for setup.py that this pip has dropped."""
+    result, rest, knows = [], iter(words), parser.has_option
+    for word in rest:
+        name, has_value, value = word.partition("=")
+        if name not in OLD_OPTIONS or knows(name):
+            result.append(word)
+            continue
+        value = value if has_value else next(rest, "")
+        kept = name if name == "--build-option" else "--global-option"
+        # Until pip dropped them all, it gave these settings to no package with a plain setup.py.
+        if knows(kept) and knows("--use-pep517"):
+            result.append("--use-pep517")
+        result.append(f"--config-settings={kept}={value}")
+        say(f"this pip has no {name}, so {name}={value} became {result[-1]}")
+    return result
+
+
+def watch_requirements_files(module: Any) -> None:
+    build_parser = module.build_parser
+
+    def build_renewing_parser() -> Any:
+        parser = build_parser()
+        parse = parser.parse_args
+        parser.parse_args = lambda words, values: parse(with_successors(words, parser), values)
+        return parser
+
+    module.build_parser = build_renewing_parser
 
 
 def hand_on(options: list[str], project: str | None = None) -> None:

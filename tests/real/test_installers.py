@@ -161,6 +161,19 @@ def test_options_that_pip_has_dropped_reach_setup_py(machine, installer, option)
     assert "--cuda_ext" in said.partition("nvcc-shim: using")[2] and shop.built_with("a") == OURS
 
 
+@pytest.mark.parametrize(
+    ("installer", "option"), [("newest", "--global-option"), ("middle", "--install-option")]
+)
+def test_those_on_a_line_of_a_requirements_file_reach_that_package(machine, installer, option):
+    shop = Shop(machine, installer)
+    one, other = (shop.package(name, setuptools=True) for name in "ab")
+    text = f'{one} {option}="--cpp_ext" \\\n  {option} --cuda_ext  # as its README says\n{other}\n'
+    said = shop.install("-r", write(machine.work / "requirements.txt", text)).stderr
+    assert {"--cpp_ext", "--cuda_ext"} <= set(shop.seen("a")["words"])
+    assert "--cuda_ext" not in shop.seen("b")["words"]
+    assert said.count(f"{option}=--cuda_ext became") == 1
+
+
 def test_setup_py_develop_keeps_the_packages_own_options(machine):
     shop = Shop(machine, "newest")
     shop.put_setuptools()
