@@ -1,5 +1,6 @@
 """Compares two objects by their GPU code and their host functions. cuobjdump must be on PATH."""
 
+import bisect
 import re
 import subprocess
 
@@ -11,7 +12,10 @@ LIBRARY_SYMBOL = re.compile(
 # nvcc makes the names of a file's private things from its path and its own process number.
 PATH_HASH = re.compile(
     r"(?<=_GLOBAL__N__)[0-9a-f]{8}|(?<=_INTERNAL_)[0-9a-f]{8}|tmpxft_\w+?_\d+_\d+"
+    r"|(?<=_cu_)[0-9a-f]{8}_\d+"
 )
+# A constructor or a destructor may have two names, of which objdump shows either.
+TWIN = re.compile(r"([CD])1(?=[EIB])")
 # Where a constant or a neighbour lies is no part of a function.
 PLACE = re.compile(r"(\.LC|\.rodata|\.text|\.bss|\.data|\.nv|CSWTCH)\S*")
 
@@ -30,18 +34,42 @@ def gpu_functions(path):
     return found
 
 
-def instructions(text):
-    """Without the padding. An address that the linker fills in is told by its symbol."""
-    text = re.sub(r"<\S+>(?=\n\s*R_)|-?0x\w+(?=\(%rip\))", "", text)
-    lines = [" ".join(line.split()) for line in text.splitlines()]
-    lines = [PLACE.sub(r"\1", line) if line.startswith("R_") else line for line in lines]
-    return [line for line in lines if not re.search(r"\bnop|xchg %ax,%ax", line)]
+def without_idle_jumps(rows):
+    """Like a nop, a jump to the next instruction is there for a debugger to stop at."""
+
+    def is_idle(row, following):
+        jump = re.match(r"jmp +(\w+) <", row[1])
+        return jump and row[0] < int(jump[1], 16) <= following[0]
+
+    return [row for row, after in zip(rows, [*rows[1:], (0, "")]) if not is_idle(row, after)]
+
+
+def instructions(name, text):
+    """Without the padding, so a jump is told by the number of the instruction that it reaches."""
+    # An address that the linker fills in is told by its symbol, on the next line.
+    text = re.sub(r"\w+ <\S+>(?=\n\s*\w+: R_)|-?0x\w+(?=\(%rip\))", "", text)
+    rows = re.findall(r"^\s*(\w+):\s(?!.*(?:\bnop|xchg +%ax,%ax))(.*)", text, re.MULTILINE)
+    rows = without_idle_jumps([(int(address, 16), line) for address, line in rows])
+    addresses = [address for address, _ in rows]
+
+    def target(match):
+        address, symbol = match.groups()
+        return f"#{bisect.bisect_left(addresses, int(address, 16))}" if symbol == name else symbol
+
+    lines = [" ".join(re.sub(r"(\w+) <([^>+]+)\S*>", target, line).split()) for _, line in rows]
+    return [PLACE.sub(r"\1", line) if line.startswith("R_") else line for line in lines]
+
+
+def all_host_functions(path):
+    listing = listing_of("objdump", "-dr", "--no-show-raw-insn", path)
+    found = re.findall(r"^\w+ <(\S+)>:\n(.*?)\n$", listing + "\n", re.DOTALL | re.MULTILINE)
+    return {TWIN.sub(r"\g<1>2", name): instructions(name, text) for name, text in found}
 
 
 def host_functions(path):
-    listing = listing_of("objdump", "-dr", "--no-show-raw-insn", "--no-addresses", path)
-    found = re.findall(r"^<(\S+)>:\n(.*?)\n$", listing + "\n", re.DOTALL | re.MULTILINE)
-    return {name: instructions(text) for name, text in found if not LIBRARY_SYMBOL.match(name)}
+    """The package's own."""
+    found = all_host_functions(path)
+    return {name: code for name, code in found.items() if not LIBRARY_SYMBOL.match(name)}
 
 
 def own_symbols(path):
@@ -53,3 +81,12 @@ def own_symbols(path):
 def differences(one, other):
     """The names whose code differs, or that only one side has."""
     return sorted(name for name in one.keys() | other.keys() if one.get(name) != other.get(name))
+
+
+def changed_host_functions(asked, fast):
+    """For objects built without optimisation. `fast` may lack the unused ones of a library."""
+    one, other = all_host_functions(asked), all_host_functions(fast)
+    assert one and other
+    return [
+        name for name in differences(one, other) if name in other or not LIBRARY_SYMBOL.match(name)
+    ]

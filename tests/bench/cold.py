@@ -9,6 +9,8 @@ import contextlib
 import os
 import queue
 import re
+import shlex
+import signal
 import statistics
 import subprocess
 import sys
@@ -23,12 +25,13 @@ from torch.utils.cpp_extension import CUDA_HOME
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.append(str(ROOT / "tests"))
 
-from same_code import differences, gpu_functions, host_functions, own_symbols  # noqa: E402
+import same_code  # noqa: E402
 
 RUN = [ROOT / "build/bin/nvcc-shim", "run", "--"]
 PIP = [sys.executable, "-m", "pip"]
 PIP_OPTIONS = ["--no-build-isolation", "--use-pep517", "--no-deps", "--ignore-requires-python"]
 LARGE_PACKAGE = "gsplat==1.3.0"
+INTERRUPTED_PACKAGE = "nerfacc==0.5.3"
 
 # requirement: the module with its kernels, and a call of them. The last five were chosen after
 # the shim had been tuned.
@@ -84,8 +87,8 @@ def resident_gigabytes(session):
 class Install:
     """One `pip install` with pip's cache off. It leaves its objects, to be compared."""
 
-    def __init__(self, source, folder, cores, state=None, **settings):
-        self.folder, self.gigabytes = folder, 0
+    def __init__(self, source, folder, cores, state=None, interrupt_at=None, **settings):
+        self.folder, self.state, self.gigabytes = folder, state, 0
         (folder / "tmp").mkdir(parents=True)
         options = [*PIP_OPTIONS, "--no-index", "--no-cache-dir", "--no-clean"]
         words = [*PIP, "install", *options, "--target", folder / "site", source]
@@ -105,10 +108,14 @@ class Install:
             )
         while process.poll() is None:
             self.gigabytes = max(self.gigabytes, resident_gigabytes(process.pid))
+            self.finished = len(self.objects())
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(0.5)
+            if interrupt_at and self.finished >= interrupt_at:
+                os.killpg(process.pid, signal.SIGINT)
+                process.wait()
         self.elapsed = time.monotonic() - start
-        if process.returncode:
+        if bool(process.returncode) != bool(interrupt_at):
             raise RuntimeError((folder / "log").read_text()[-3000:])
 
     def objects(self):
@@ -117,6 +124,24 @@ class Install:
 
     def said(self, text):
         return (self.folder / "decisions").read_text().count(text)
+
+    def unoptimised(self, name):
+        """Compiles one object's source again without optimisation: bare, and under the shim."""
+        lines = re.findall("run: (.*)", (self.folder / "decisions").read_text())
+        words = [w for w in map(shlex.split, lines) if "-c" in w and name in w[w.index("-o") + 1]]
+        program, *flags = [word for word in words[-1] if not re.fullmatch(r"-O\d", word)]
+        is_nvcc = program.endswith("nvcc")
+        front = ["nvcc"] if is_nvcc else ["sh", "-c", '"$CXX" "$@"', "sh"]
+        for output, start in [("bare.o", [program]), ("fast.o", [*RUN, *front])]:
+            flags[flags.index("-o") + 1] = self.folder / output
+            subprocess.run(
+                [*start, *flags, "-Xcompiler=-O0" if is_nvcc else "-O0"],
+                cwd=next(self.folder.glob("tmp/pip-req-build-*")),
+                env=os.environ | {"NVCC_SHIM_HOME": self.state, "CUDA_HOME": CUDA_HOME},
+                capture_output=True,
+                check=True,
+            )
+        return self.folder / "bare.o", self.folder / "fast.o"
 
     def kernel_result(self, requirement):
         name, call = PACKAGES[requirement]
@@ -128,20 +153,28 @@ class Install:
 
 
 def compare_code(bare, fast):
-    """Inlining may differ, since gcc's budget for it grows with the dead code of a file."""
     one, other = bare.objects(), fast.objects()
     assert one and one.keys() == other.keys(), (one, other)
-    counts = {}
-    for read in (gpu_functions, host_functions):
-        pairs = [(read(one[name]), read(other[name])) for name in one]
-        differing = [name for pair in pairs for name in differences(*pair)]
-        counts[read] = sum(len(pair[0]) for pair in pairs), len(differing)
-        report(
-            f"{read.__name__} in {len(one)} objects: {counts[read][0]}, differing", len(differing)
+    counts, differing = {}, {}
+    for side, read in [("GPU", same_code.gpu_functions), ("host", same_code.host_functions)]:
+        pairs = {name: (read(one[name]), read(other[name])) for name in one}
+        counts[side] = sum(len(pair[0]) for pair in pairs.values())
+        differing[side] = [name for name in one for _ in same_code.differences(*pairs[name])]
+        what = f"{side} functions in {len(one)} objects: {counts[side]}, differing"
+        report(what, len(differing[side]))
+    # What gcc inlines depends on the rest of a file, also on its dead code.
+    changed = [
+        function
+        for name in set(differing["host"])
+        for function in same_code.differences(
+            *map(same_code.host_functions, fast.unoptimised(name))
         )
-    symbols = [name for key in one for name in own_symbols(one[key]) ^ own_symbols(other[key])]
+    ]
+    report("host functions that also differ without optimisation", len(changed), "0")
+    own = same_code.own_symbols
+    symbols = [symbol for name in one for symbol in own(one[name]) ^ own(other[name])]
     report("own symbols that only one side defines", len(symbols), " ".join(symbols)[:300] or "0")
-    return counts[gpu_functions][0] and not counts[gpu_functions][1] and not symbols
+    return counts["GPU"] and not differing["GPU"] and not changed and not symbols
 
 
 class Lanes:
@@ -207,6 +240,17 @@ def measure_large(folder, source, cores):
     return cold.gigabytes <= 8
 
 
+def measure_interrupted(folder, source, cores):
+    print(f"{INTERRUPTED_PACKAGE}, with Ctrl-C at half way", flush=True)
+    state = folder / "state"
+    first = Install(source, folder / "first", cores, state, interrupt_at=3)
+    again = Install(source, folder / "next", cores, state)
+    counters = subprocess.check_output(["ccache", "-d", state / "objects", "--print-stats"])
+    reused = int(re.search(rb"preprocessed_cache_hit\s+(\d+)", counters)[1])
+    report(f"{first.finished} of {len(again.objects())} files were finished; reused", reused, "all")
+    return reused >= first.finished
+
+
 def main():
     target = torch.cuda.get_device_capability() if torch.cuda.is_available() else (8, 0)
     os.environ |= {"TORCH_CUDA_ARCH_LIST": "{}.{}".format(*target), "FORCE_CUDA": "1"}
@@ -219,6 +263,8 @@ def main():
         chosen = re.compile(os.environ.get("BENCH_ONLY", "")).search
         sources = {name: sdist(name, folder) for name in PACKAGES if chosen(name)}
         is_well = not sources or measure_packages(scratch, sources, lanes)
+        if source := sources.get(INTERRUPTED_PACKAGE):
+            is_well &= lanes.start(measure_interrupted, scratch / "interrupted", source).result()
         if chosen(LARGE_PACKAGE):
             large = lanes.start(measure_large, scratch / "large", sdist(LARGE_PACKAGE, folder))
             is_well &= large.result()

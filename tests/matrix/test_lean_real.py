@@ -6,7 +6,7 @@ import re
 import pytest
 from machine import HALF_MACROS, PYTHON, SITE, fake_torch, gencodes, write
 from real_machine import NEW_TORCH, OLD_TORCH, images, stored, toolkit_root
-from same_code import differences, gpu_functions, host_functions
+from same_code import changed_host_functions, differences, gpu_functions, host_functions
 
 KERNEL = """\
 template <typename T> __global__ void twice(T *x) { x[threadIdx.x] *= 2; }
@@ -54,9 +54,9 @@ def fast(real, *words, **env):
 def assert_same_code(real, *words, **env):
     fast(real, "nvcc", *words, "-o", "fast.o", **env)
     real.shim("run", "--", "nvcc", *words, "-o", "asked.o", NVCC_SHIM_SPEED="off", **env)
-    for read in (gpu_functions, host_functions):
-        asked = read(real.work / "asked.o")
-        assert asked and not differences(asked, read(real.work / "fast.o"))
+    asked = gpu_functions(real.work / "asked.o")
+    assert asked and not differences(asked, gpu_functions(real.work / "fast.o"))
+    assert not changed_host_functions(real.work / "asked.o", real.work / "fast.o")
 
 
 def test_a_lean_object_has_the_same_code_and_runs(real, venv, dumps):
@@ -126,10 +126,12 @@ PYBIND11_MODULE(own, m) { m.def("twice", twice); }
 @pytest.mark.parametrize(
     ("version", "cuda", "standard"), [(OLD_TORCH, "11.8", 14), ("2.16.0", "13.0", 20)]
 )
-def test_other_releases_of_pytorch_compile_lean(real, version, cuda, standard):
+def test_other_releases_of_pytorch_give_the_same_host_code(real, version, cuda, standard):
     write(real.work / "a.cpp", HOST + BINDINGS)
     write(real.work / "scale.h", SCALE)
     words = [f"-std=c++{standard}", *flags(version), "-c", "a.cpp", "-o", "a.o"]
     toolkit = real.toolkit(cuda, real.root / "fake")
     fast(real, "sh", "-c", '"$CXX" "$@"', "sh", *words, NVCC_SHIM_CUDA=toolkit)
     assert "PyInit_own" in host_functions(real.work / "a.o")
+    real.run("g++", *words[:-1], "asked.o")
+    assert not changed_host_functions(real.work / "asked.o", real.work / "a.o")
