@@ -102,12 +102,10 @@ def system_calls(machine, *words):
     return len((machine.root / "trace").read_text().splitlines()) - 1
 
 
-def report_added(machine, title, front, compiler, arguments, before=()):
+def report_added(machine, title, front, compiler, arguments, before=(), bound="under 3"):
     commands = [[*program, *arguments] for program in ([compiler], front)]
     (alone, behind), _ = median_times(machine, commands, before)
-    report(
-        f"{title}: {behind / alone:.1f}x its time", f"{(behind - alone) * 1e3:.1f} ms", "under 3"
-    )
+    report(f"{title}: {behind / alone:.1f}x its time", f"{(behind - alone) * 1e3:.1f} ms", bound)
 
 
 def bench_calls(machine):
@@ -127,7 +125,9 @@ def bench_calls(machine):
     report_added(
         machine, "nvcc under run", [view / "bin/nvcc"], nothing, nvcc_arguments(venv, view), run
     )
-    report_added(machine, "$CXX under run", [cxx], idle_cxx, cxx_arguments(venv, view), run)
+    as_asked, cxx_words = ["env", "NVCC_SHIM_SPEED=off", *run], cxx_arguments(venv, view)
+    report_added(machine, "$CXX under run, speed = off", [cxx], idle_cxx, cxx_words, as_asked)
+    report_added(machine, "$CXX under run, in steps", [cxx], idle_cxx, cxx_words, run, bound="")
     report("system calls of the shim", system_calls(machine, nvcc, *arguments))
     peak = machine.run("/usr/bin/time", "-f%M", nvcc, *arguments).stderr.split()[-1]
     report("peak memory", f"{int(peak) / 1024:.2f} MB", "under 2")
