@@ -237,7 +237,9 @@ def bench_builds(machine):
 
 
 def bench_cold(machine):
-    machine.next_on_path(machine.install("12.6") / "bin")
+    # PyTorch would take the front door for its CUDA root, and the bare builds too would be fast.
+    machine.env["CUDA_HOME"] = toolkit = machine.install("12.6")
+    machine.next_on_path(toolkit / "bin")
     machine.tool("ccache", "caches")
     own = {name: value for name, value in os.environ.items() if name.startswith("BENCH_")}
     python = machine.torch_venv() / "bin/python"

@@ -96,6 +96,8 @@ class Install:
         if state:
             own |= {"NVCC_SHIM_HOME": state, "NVCC_SHIM_LOG": folder / "decisions"}
             own |= {"NVCC_SHIM_VERBOSE": "1"}
+        else:
+            own |= {"NVCC_SHIM_DISABLE": "1"}  # in case it is on PATH, or its hook is enabled
         start = time.monotonic()
         with (folder / "log").open("w") as log:
             process = subprocess.Popen(
