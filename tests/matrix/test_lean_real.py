@@ -129,9 +129,9 @@ PYBIND11_MODULE(own, m) { m.def("twice", twice); }
 def test_other_releases_of_pytorch_give_the_same_host_code(real, version, cuda, standard):
     write(real.work / "a.cpp", HOST + BINDINGS)
     write(real.work / "scale.h", SCALE)
-    words = [f"-std=c++{standard}", *flags(version), "-c", "a.cpp", "-o", "a.o"]
+    words = ["sh", "-c", '"$CXX" "$@"', "sh", f"-std=c++{standard}", *flags(version), "-c", "a.cpp"]
     toolkit = real.toolkit(cuda, real.root / "fake")
-    fast(real, "sh", "-c", '"$CXX" "$@"', "sh", *words, NVCC_SHIM_CUDA=toolkit)
-    assert "PyInit_own" in host_functions(real.work / "a.o")
-    real.run("g++", *words[:-1], "asked.o")
-    assert not changed_host_functions(real.work / "asked.o", real.work / "a.o")
+    fast(real, *words, "-o", "fast.o", NVCC_SHIM_CUDA=toolkit)
+    real.shim("run", "--", *words, "-o", "asked.o", NVCC_SHIM_CUDA=toolkit, NVCC_SHIM_SPEED="off")
+    own = host_functions(real.work / "fast.o")
+    assert "PyInit_own" in own and not differences(host_functions(real.work / "asked.o"), own)
