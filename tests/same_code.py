@@ -3,6 +3,8 @@
 import bisect
 import re
 import subprocess
+import tempfile
+from pathlib import Path
 
 # Weak copies of inline functions and templates from PyTorch and the C++ library.
 LIBRARY_SYMBOL = re.compile(
@@ -14,10 +16,10 @@ PATH_HASH = re.compile(
     r"(?<=_GLOBAL__N__)[0-9a-f]{8}|(?<=_INTERNAL_)[0-9a-f]{8}|tmpxft_\w+?_\d+_\d+"
     r"|(?<=_cu_)[0-9a-f]{8}_\d+"
 )
-# A constructor or a destructor may have two names, of which objdump shows either.
-TWIN = re.compile(r"([CD])1(?=[EIB])")
 # Where a constant or a neighbour lies is no part of a function.
 PLACE = re.compile(r"(\.LC|\.rodata|\.text|\.bss|\.data|\.nv|CSWTCH)\S*")
+# objdump takes quadratic time over a section for each function, and addresses repeat in them.
+ONE_SECTION = "SECTIONS { .text : { *(.text .text.*) } }"
 
 
 def listing_of(*words):
@@ -44,32 +46,48 @@ def without_idle_jumps(rows):
     return [row for row, after in zip(rows, [*rows[1:], (0, "")]) if not is_idle(row, after)]
 
 
-def instructions(name, text):
+def instructions(text, names):
     """Without the padding, so a jump is told by the number of the instruction that it reaches."""
+
+    def private_function(match):
+        # A call counts from its own end, four bytes on.
+        return names.get(int(match[1], 16) + 4, [match[0]])[0]
+
     # An address that the linker fills in is told by its symbol, on the next line.
     text = re.sub(r"\w+ <\S+>(?=\n\s*\w+: R_)|-?0x\w+(?=\(%rip\))", "", text)
+    text = re.sub(r"\.text([-+]0x\w+)", private_function, text)
     rows = re.findall(r"^\s*(\w+):\s(?!.*(?:\bnop|xchg +%ax,%ax))(.*)", text, re.MULTILINE)
     rows = without_idle_jumps([(int(address, 16), line) for address, line in rows])
     addresses = [address for address, _ in rows]
 
     def target(match):
-        address, symbol = match.groups()
-        return f"#{bisect.bisect_left(addresses, int(address, 16))}" if symbol == name else symbol
+        address = int(match[1], 16)
+        if addresses[0] <= address <= addresses[-1]:
+            return f"#{bisect.bisect_left(addresses, address)}"
+        return names.get(address, [match[2]])[0]
 
     lines = [" ".join(re.sub(r"(\w+) <([^>+]+)\S*>", target, line).split()) for _, line in rows]
     return [PLACE.sub(r"\1", line) if line.startswith("R_") else line for line in lines]
 
 
-def all_host_functions(path):
-    listing = listing_of("objdump", "-dr", "--no-show-raw-insn", path)
-    found = re.findall(r"^\w+ <(\S+)>:\n(.*?)\n$", listing + "\n", re.DOTALL | re.MULTILINE)
-    return {TWIN.sub(r"\g<1>2", name): instructions(name, text) for name, text in found}
-
-
-def host_functions(path):
-    """The package's own."""
-    found = all_host_functions(path)
-    return {name: code for name, code in found.items() if not LIBRARY_SYMBOL.match(name)}
+def host_functions(path, with_libraries=False):
+    """The package's own. A constructor with two names is there under each."""
+    with tempfile.TemporaryDirectory() as folder:
+        script, merged = Path(folder, "script"), Path(folder, "merged.o")
+        script.write_text(ONE_SECTION)
+        words = ["ld", "-r", "--force-group-allocation", "-T", script, path, "-o", merged]
+        subprocess.run(words, check=True)
+        symbols = listing_of("objdump", "-t", merged)
+        listing = listing_of("objdump", "-dr", "--no-show-raw-insn", "-j", ".text", merged)
+    names = {}
+    for address, name in sorted(re.findall(r"(?m)^(\w+) .*F \.text\s.* (\S+)$", symbols)):
+        names.setdefault(int(address, 16), []).append(name)
+    return {
+        name: instructions(text, names)
+        for address, text in re.findall(r"(?ms)^(\w+) <\S+>:\n(.*?)\n$", listing + "\n")
+        for name in names[int(address, 16)]
+        if with_libraries or not LIBRARY_SYMBOL.match(name)
+    }
 
 
 def own_symbols(path):
@@ -85,7 +103,7 @@ def differences(one, other):
 
 def changed_host_functions(asked, fast):
     """For objects built without optimisation. `fast` may lack the unused ones of a library."""
-    one, other = all_host_functions(asked), all_host_functions(fast)
+    one, other = (host_functions(path, with_libraries=True) for path in (asked, fast))
     assert one and other
     return [
         name for name in differences(one, other) if name in other or not LIBRARY_SYMBOL.match(name)
