@@ -116,8 +116,11 @@ const char *call_shell_line(const Call *call, const Command *command);
 noreturn void compile_and_cure(const Call *call);
 
 /* speed.c. The faster ways to compile, which come before the command as it was asked. */
-/* As attempt_run. The errors are always the compiler's own, so no cure sees any others. */
-Attempt attempt_fast_first(const Call *call, const Command *command);
+/*
+ * As attempt_run. The errors are always the compiler's own, so no cure sees any others. With
+ * `recalls` they may be those of an earlier compile.
+ */
+Attempt attempt_fast_first(const Call *call, const Command *command, bool recalls);
 
 /* The steps that ready a command, in their order. Each has the file of its name. */
 /* Points another toolkit's directories at the build's own, or refuses where g++ would not. */

@@ -24,15 +24,22 @@ static const Command *with_prelude(const Call *call, const Command *command)
     return copy;
 }
 
+typedef struct {
+    const Call *call;
+    bool may_recall, has_recalled;
+} Tries;
+
 static Attempt compile(Command *command, void *context)
 {
-    Call *call = context;
+    Tries *tries = context;
+    const Call *call = tries->call;
     /* A newer standard may need a newer host compiler. */
     if (command->driver == DRIVER_NVCC && asked_standard(command) > asked_standard(call->command))
         refuse_on(call, settle_host_compiler(call, command));
     if (command->changes.count)
         announce(call, command);
-    Attempt attempt = attempt_fast_first(call, with_prelude(call, command));
+    Attempt attempt = attempt_fast_first(call, with_prelude(call, command), tries->may_recall);
+    tries->has_recalled |= attempt.is_recalled;
     if (!attempt.outcome.succeeded)
         attempt.gist = gist_of(attempt.errors);
     return attempt;
@@ -98,17 +105,29 @@ static Command *with_standard_of_build(const Call *call)
     return raised;
 }
 
+/* A recalled failure may choose the cures. But a compile fails only by what a compiler says now. */
+static Treatment treat_truly(Command *command, const Recompiler *recompiler)
+{
+    Tries *tries = recompiler->context;
+    Treatment treatment = treat(command, compile(command, tries), recompiler);
+    const Outcome *outcome = &treatment.shown.outcome;
+    if (outcome->succeeded || outcome->signal || !tries->has_recalled)
+        return treatment;
+    *tries = (Tries){tries->call};
+    return treat(command, compile(command, tries), recompiler);
+}
+
 void compile_and_cure(const Call *call)
 {
     const Settings *settings = &call->context.settings;
-    Call again = *call;
-    Recompiler recompiler = {compile, &again, cure_paths_of(&call->context),
+    Tries tries = {call, .may_recall = true};
+    Recompiler recompiler = {compile, &tries, cure_paths_of(&call->context),
                              .only_half_macros = !settings_are(settings, KEY_CURES, "auto")};
     Treatment treatment;
     Command *command;
     do {
         command = with_standard_of_build(call);
-        treatment = treat(command, compile(command, &again), &recompiler);
+        treatment = treat_truly(command, &recompiler);
         announce_remedies(call, &treatment);
     } while (treatment.shown.outcome.succeeded &&
              !standard_settle(call, standard_after(command, &treatment)));

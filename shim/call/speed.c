@@ -3,6 +3,7 @@
 /* Where pip and uv unpack a source, under a name that is new each time. */
 #define UNPACKED_FOLDERS                                                                           \
     "*/pip-req-build-* */pip-install-*/* */pip-wheel-*/* */sdists-v*/*/src */.tmp*/src"
+#define NO_SCRATCH "there is no temporary directory"
 
 /* The user's MAX_JOBS, or the -j of a make or ninja above; 0 for neither. */
 static int jobs_allowed(void)
@@ -55,14 +56,19 @@ static const char *why_no_steps(const Call *call, const Command *command)
     return is_too_long(command_words(command)) ? "its command is too long" : NULL;
 }
 
+static Attempt attempt_as_asked(const Call *call, const Command *command, const char *because)
+{
+    note(DECISION, "the file is compiled as asked, because %s", because);
+    announce_notes(&call->context.settings, true);
+    return attempt_run(call, command);
+}
+
 /* `*why_not` is set when the steps could not be started. */
 static Attempt attempt_steps(const Call *call, const Command *command, const Method *method,
                              const char **why_not)
 {
     Attempt attempt = {0};
-    const char *top = variable("TMPDIR") ? variable("TMPDIR") : "/tmp";
-    const char *pattern = path_absolute(path_join(top, "nvcc-shim-XXXXXX"));
-    const char *scratch = mkdtemp(slice(pattern, strlen(pattern)));
+    const char *scratch = path_join(method->desk, "steps");
     /* nvcc would tell the steps of several threads in no fixed order. */
     Command *serial = command_copy(command);
     command_inline_files(serial);
@@ -70,37 +76,71 @@ static Attempt attempt_steps(const Call *call, const Command *command, const Met
         if (argument->flag.option->kind == OPTION_THREADS)
             command_remove(serial, argument);
     Plan plan;
-    *why_not = scratch ? plan_make(serial, call_child(call, serial), scratch, &plan)
-                       : "there is no temporary directory";
+    *why_not = make_folders(scratch) ? plan_make(serial, call_child(call, serial), scratch, &plan)
+                                     : NO_SCRATCH;
     if (!*why_not) {
         attempt.outcome = steps_run(&plan, method, &attempt.errors);
         outputs_list(&call->outputs);
     }
-    if (scratch)
-        remove_tree(scratch);
+    remove_tree(scratch);
     return attempt;
 }
 
-Attempt attempt_fast_first(const Call *call, const Command *command)
+static bool needs_more_headers(const Method *method, const Attempt *attempt)
 {
-    const Settings *settings = &call->context.settings;
-    if (!settings_are(settings, KEY_SPEED, "auto") || !includes_torch(call) ||
+    return method->leanness == HEADERS_LEANEST && !attempt->outcome.succeeded &&
+           strstr(text_string(attempt->errors), LEFT_OUT_MARK);
+}
+
+/* The steps, and where they fail, the command as it was asked. */
+static Attempt attempt_at_desk(const Call *call, const Command *command, const Method *method)
+{
+    const char *why_not;
+    Attempt attempt = attempt_steps(call, command, method, &why_not);
+    if (why_not)
+        return attempt_as_asked(call, command, why_not);
+    if (attempt.outcome.signal)
+        return (Attempt){{.status = attempt.outcome.signal, .signal = attempt.outcome.signal}};
+    if (attempt.outcome.succeeded)
+        return attempt;
+    const char *recalled = objects_recalled(method);
+    if (recalled) {
+        note(CANDIDATE, "the same text has failed before");
+        text_append(&attempt.errors, recalled);
+        attempt.is_recalled = true;
+        return attempt;
+    }
+    note(CANDIDATE, "the steps failed: %.2000s", text_string(attempt.errors));
+    if (!needs_more_headers(method, &attempt))
+        attempt = attempt_as_asked(call, command, "its steps failed");
+    if (!attempt.outcome.succeeded && !attempt.outcome.signal)
+        objects_keep_failure(method, text_string(attempt.errors));
+    return attempt;
+}
+
+static Attempt attempt_by(const Call *call, const Command *command, Method method)
+{
+    const char *top = variable("TMPDIR") ? variable("TMPDIR") : "/tmp";
+    const char *pattern = path_absolute(path_join(top, "nvcc-shim-XXXXXX"));
+    if (!(method.desk = mkdtemp(slice(pattern, strlen(pattern)))))
+        return attempt_as_asked(call, command, NO_SCRATCH);
+    Attempt attempt = attempt_at_desk(call, command, &method);
+    remove_tree(method.desk);
+    if (!needs_more_headers(&method, &attempt))
+        return attempt;
+    method.leanness = HEADERS_LEAN;
+    return attempt_by(call, command, method);
+}
+
+Attempt attempt_fast_first(const Call *call, const Command *command, bool recalls)
+{
+    if (!settings_are(&call->context.settings, KEY_SPEED, "auto") || !includes_torch(call) ||
         !command_has(command, OPTION_COMPILE) || !torch_has_headers(call->context.torch))
         return attempt_run(call, command);
     const char *why_not = why_no_steps(call, command);
-    for (Method method = method_for(call, command); !why_not; method.leanness = HEADERS_LEAN) {
-        Attempt attempt = attempt_steps(call, command, &method, &why_not);
-        if (attempt.outcome.signal)
-            exit_like(&(Outcome){.status = attempt.outcome.signal});
-        if (attempt.outcome.succeeded)
-            return attempt;
-        const char *errors = text_string(attempt.errors);
-        note(CANDIDATE, "%s",
-             why_not ? "no steps were run" : format("the steps failed: %.2000s", errors));
-        if (!why_not && (method.leanness != HEADERS_LEANEST || !strstr(errors, LEFT_OUT_MARK)))
-            why_not = "its steps failed";
-    }
-    note(DECISION, "the file is compiled as asked, because %s", why_not);
-    announce_notes(settings, true);
-    return attempt_run(call, command);
+    if (why_not)
+        return attempt_as_asked(call, command, why_not);
+    Method method = method_for(call, command);
+    method.recalls = recalls;
+    return attempt_by(call, command, method);
 }

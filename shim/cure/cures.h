@@ -156,6 +156,7 @@ typedef struct {
     Outcome outcome;
     Text output, errors; /* where the caller gave both one stream, `errors` holds both in order */
     Text gist;           /* of the errors of a failure */
+    bool is_recalled;    /* no compiler ran: these are the errors that the same text once had */
 } Attempt;
 
 typedef struct {

@@ -48,10 +48,22 @@ static Outcome compile_in(const char *folder, const Compiler *compiler, const To
     return child_ask(child);
 }
 
+/* One trial serves gcc and its g++. A script may do anything, so it has its own. */
+static const Compiler *as_cxx(const Compiler *compiler)
+{
+    const Compiler *cxx = compiler_at(compiler_cxx_driver(compiler));
+    bool is_twin = program_kind(compiler->program) != PROGRAM_SCRIPT &&
+                   version_compare(compiler->version, cxx->version) == 0;
+    return is_twin ? cxx : compiler;
+}
+
 const char *trial_error(const Compiler *compiler, const Toolkit *toolkit, int standard)
 {
-    const char *name =
-        CONCAT("trial-", digest(STRINGS(compiler->program, toolkit->nvcc, format("%d", standard))));
+    compiler = as_cxx(compiler);
+    /* c++ is mostly a link to g++. But one program may stand for several, by the name of its link. */
+    const char *name = CONCAT(
+        "trial-", digest(STRINGS(toolkit->nvcc, format("%d", standard), compiler->family,
+                                 version_text(compiler->version), path_real(compiler->program))));
     const char *stamp =
         digest(STRINGS(compiler->stamp, toolkit->stamp, digest(STRINGS(variable("CPATH"))),
                        digest(STRINGS(variable("CPLUS_INCLUDE_PATH")))));

@@ -1,6 +1,7 @@
 /*
  * ccache can run neither lean headers nor steps side by side. So it is given the key as a
  * preprocessed source, and a compiler that only hands over the finished object, if there is one.
+ * The errors of a failure are kept in the same way, as the object of another flag.
  */
 #include "shim/speed/speed.h"
 
@@ -77,7 +78,7 @@ static int write_key(void *argument)
 {
     const Plan *plan = ((Key *)argument)->plan;
     const Method *method = ((Key *)argument)->method;
-    int key = open(path_join(plan->scratch, "key.i"), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    int key = open(path_join(method->desk, "key.i"), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     Strings places = STRINGS(plan->scratch), parts = STRINGS(method->tools);
     strings_extend(&places, method->places);
     struct utsname machine;
@@ -105,13 +106,14 @@ static bool succeeds(const Child *child)
 }
 
 /* None of the user's own settings for ccache apply, but for the one that turns it off. */
-static bool ask_ccache(const Plan *plan, const Method *method, int errors)
+static bool ask_ccache(const Method *method, bool is_failure, int errors)
 {
     const char *compiler = state_path("cache/hand-over");
     if (!compiler || !file_ensure(compiler, HAND_OVER, 0700))
         return false;
-    Child child = {.words = STRINGS(method->ccache, compiler, "-c", "key.i", "-o", "object.o"),
-                   .folder = plan->scratch,
+    Child child = {.words = STRINGS(method->ccache, compiler, "-c", "key.i", "-o", "object.o",
+                                    is_failure ? "-ffailed" : NULL),
+                   .folder = method->desk,
                    .output = errors,
                    .errors = errors};
     for (char **entry = environ; *entry; entry++)
@@ -119,7 +121,7 @@ static bool ask_ccache(const Plan *plan, const Method *method, int errors)
             PUSH(child.changes, before_any(*entry, "="));
     strings_extend(&child.changes,
                    STRINGS(CONCAT("CCACHE_DIR=", state_path(OBJECTS_FOLDER)),
-                           CONCAT("CCACHE_TEMPDIR=", plan->scratch),
+                           CONCAT("CCACHE_TEMPDIR=", method->desk),
                            CONCAT("CCACHE_MAXSIZE=", OBJECTS_SIZE), "CCACHE_CONFIGPATH=/dev/null",
                            "CCACHE_COMPILERCHECK=none", "CCACHE_NODIRECT=1", "CCACHE_NOHASHDIR=1"));
     return succeeds(&child);
@@ -132,13 +134,37 @@ bool objects_take(const Plan *plan, const Method *method, const char *log)
     umask(mask);
     return errors >= 0 &&
            succeeds(&(Child){.function = write_key, .argument = &(Key){plan, method}}) &&
-           ask_ccache(plan, method, errors) &&
-           file_copy(path_join(plan->scratch, "object.o"), plan->object, 0666 & ~mask);
+           ask_ccache(method, false, errors) &&
+           file_copy(path_join(method->desk, "object.o"), plan->object, 0666 & ~mask);
+}
+
+static void keep(const Method *method, bool is_failure, const char *file, const char *log)
+{
+    if (method->ccache && link_write(path_join(method->desk, "finished.log"), log) &&
+        link_write(path_join(method->desk, "finished.o"), file))
+        ask_ccache(method, is_failure, capture_open());
 }
 
 void objects_keep(const Plan *plan, const Method *method, const char *log)
 {
-    if (method->ccache && link_write(path_join(plan->scratch, "finished.log"), log) &&
-        link_write(path_join(plan->scratch, "finished.o"), path_absolute(plan->object)))
-        ask_ccache(plan, method, capture_open());
+    keep(method, false, path_absolute(plan->object), log);
+}
+
+bool objects_recall(const Method *method)
+{
+    return method->ccache && method->recalls && ask_ccache(method, true, capture_open()) &&
+           link_write(path_join(method->desk, "recalled"), "object.o");
+}
+
+const char *objects_recalled(const Method *method)
+{
+    return file_text(path_join(method->desk, "recalled"), LARGEST_TEXT);
+}
+
+void objects_keep_failure(const Method *method, const char *errors)
+{
+    const char *file = path_join(method->desk, "errors");
+    if (path_exists(path_join(method->desk, "key.i")) &&
+        file_write(file, errors, strlen(errors), 0600))
+        keep(method, true, file, "/dev/null");
 }

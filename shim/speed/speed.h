@@ -75,6 +75,8 @@ typedef struct {
     const char *tools;  /* changes whenever the toolkit does */
     Strings places;     /* directories whose names do not matter to the object */
     const char *view;   /* may be NULL */
+    const char *desk;   /* a directory for ccache's files, which outlasts the plan's scratch */
+    bool recalls;       /* runs no step past the preprocessors for a text that has failed before */
 } Method;
 
 /* `*log` gets what the steps printed, in the compiler's order. */
@@ -91,3 +93,8 @@ const char *objects_ccache(void);
 /* After the preprocessors. On a hit it writes the object, and `log` as it was stored. */
 bool objects_take(const Plan *plan, const Method *method, const char *log);
 void objects_keep(const Plan *plan, const Method *method, const char *log);
+/* After a miss: whether this text has failed before. objects_recalled then has those errors. */
+bool objects_recall(const Method *method);
+/* NULL when nothing was recalled. */
+const char *objects_recalled(const Method *method);
+void objects_keep_failure(const Method *method, const char *errors);

@@ -198,6 +198,8 @@ static int run_all(void *argument)
     if (plan->dependencies && !merge_dependencies(plan))
         return 1;
     if (!objects_take(plan, work->method, later)) {
+        if (objects_recall(work->method))
+            return 1;
         run_front_ends(work);
         run_up_to(work, STEP_FINISH);
         if (!write_text(later, printed_by(work, false)))

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from machine import SITE, failing_trial
 
@@ -47,6 +49,13 @@ def test_a_broken_pair_is_avoided(machine):
     assert ccbins(machine.compile()) == ["g++-10"] and machine.probes() == cold
     machine.compiler("gcc", 9)
     assert ccbins(machine.compile(FAKE_TRIAL=None)) == []
+
+
+def test_the_names_of_one_compiler_share_a_trial(machine):
+    toolkit = machine.toolkit("13.0")
+    for name in ("gcc", "g++", "c++"):
+        machine.compile("-ccbin", shutil.which(name), "a.cu", NVCC_SHIM_CUDA=toolkit)
+    assert len([probe for probe in machine.probes() if "trial" in probe]) == 1
 
 
 def test_exactly_one_ccbin_reaches_nvcc(machine):

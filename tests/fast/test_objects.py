@@ -10,6 +10,13 @@ SOURCE = """\
 extern "C" int printf(const char *, ...);
 int main() { int unused; printf("%d %s\\n", at::number() + EXTRA, __FILE__); }
 """
+COMPILER = """\
+case "$*" in
+*" -E "*) ;;
+*.ii | *" -c "*) echo >>{root}/compiles; [ ! -e {root}/fault ] || . {root}/fault ;;
+esac
+exec {real} "$@"
+"""
 
 
 class Builds:
@@ -18,8 +25,8 @@ class Builds:
         machine.toolkit("12.6")
         (machine.bin / "ccache").symlink_to(STORE / "caches/bin/ccache")
         real = shutil.which("g++")
-        script(machine.bin / "c++", f'case "$*" in *.ii" "*|*" -E "*) ;; *.ii) echo >>{self.compiles} ;; esac; exec {real} "$@"')  # fmt: skip
-        self.venv = self.environment("venv")
+        script(machine.bin / "c++", COMPILER.format(root=machine.root, real=real))
+        self.venv, self.source = self.environment("venv"), SOURCE
 
     def environment(self, name, number=1):
         venv = self.machine.venv(name, cuda="12.6")
@@ -30,13 +37,13 @@ class Builds:
     def run(self, folder, *flags, venv=None, **env):
         """Returns whether the compiler ran."""
         venv, before = venv or self.venv, write(self.compiles, "")
-        source = write(self.machine.root / folder / "a.cpp", SOURCE)
+        source = write(self.machine.root / folder / "a.cpp", self.source)
         words = [torch_include(venv), "-g", "-Wall", "-DEXTRA=0", *flags, "-c", source, "-o", "a.o"]
         code = 'rm -f a.o; "$CXX" "$@" && g++ a.o && ./a.out'
         self.result = self.machine.shim(
             "run", "--", "sh", "-c", code, "sh", *words, cwd=source.parent, VIRTUAL_ENV=venv, **env
         )
-        assert "unused variable" in self.result.stderr
+        assert self.result.returncode or "unused variable" in self.result.stderr
         return bool(before.read_text())
 
 
@@ -64,6 +71,34 @@ def test_a_header_a_macro_a_flag_and_a_compiler_each_make_another_object(builds,
     assert builds.run("one", "-fwrapv")
     write(machine.bin / "c++", (machine.bin / "c++").read_text() + "# a new release\n")
     assert builds.run("one")
+
+
+def test_a_file_that_needs_a_cure_does_not_fail_a_second_time(builds):
+    builds.source = SOURCE + "uint32_t lacks_its_header;\n"
+    assert builds.run("tmp/pip-req-build-aaaa")
+    assert not builds.run("tmp/pip-req-build-bbbb")
+    assert "[standard-include]" in builds.result.stderr
+    builds.source = "#include <stdint.h>\n" + builds.source
+    assert builds.run("tmp/pip-req-build-cccc")
+    assert "[standard-include]" not in builds.result.stderr
+
+
+def test_a_file_that_needs_more_of_the_headers_is_compiled_once(builds):
+    include = builds.venv / SITE / "torch/include"
+    write(include / "ATen/core/ivalue.h", (include / "c10/library.h").read_text())
+    write(include / "c10/library.h", "#include <ATen/core/ivalue.h>\n")
+    assert builds.run("one") and not builds.run("one")
+
+
+def test_a_failure_that_has_passed_does_not_come_back(builds, machine):
+    fault = write(machine.root / "fault", "echo 'a.cpp:1: error: no space' >&2; exit 1")
+    builds.run("one", status=1)
+    write(fault, "echo 'a.cpp:1: error: another' >&2; exit 1")
+    builds.run("one", status=1)
+    assert "another" in builds.result.stderr and "no space" not in builds.result.stderr
+    fault.unlink()
+    assert builds.run("one") and not builds.run("one")
+    assert not list((machine.root / "tmp").iterdir())
 
 
 def test_the_users_own_settings_for_ccache_are_left_alone(builds, machine):
