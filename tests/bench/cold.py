@@ -16,7 +16,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 
 import torch
@@ -84,6 +85,13 @@ def resident_gigabytes(session):
     return pages * os.sysconf("SC_PAGE_SIZE") / 2**30
 
 
+def import_seconds():
+    start = time.monotonic()
+    words = [sys.executable, "-c", "import torch.utils.cpp_extension"]
+    subprocess.run(words, capture_output=True, check=True)
+    return time.monotonic() - start
+
+
 class Install:
     """One `pip install` with pip's cache off. It leaves its objects, to be compared."""
 
@@ -110,10 +118,10 @@ class Install:
             )
         while process.poll() is None:
             self.gigabytes = max(self.gigabytes, resident_gigabytes(process.pid))
-            self.finished = len(self.objects())
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(0.5)
-            if interrupt_at and self.finished >= interrupt_at:
+            if interrupt_at and len(self.objects()) >= interrupt_at:
+                self.finished = len(self.objects())
                 os.killpg(process.pid, signal.SIGINT)
                 process.wait()
         self.elapsed = time.monotonic() - start
@@ -134,8 +142,9 @@ class Install:
         program, *flags = [word for word in words[-1] if not re.fullmatch(r"-O\d", word)]
         is_nvcc = program.endswith("nvcc")
         front = ["nvcc"] if is_nvcc else ["sh", "-c", '"$CXX" "$@"', "sh"]
-        for output, start in [("bare.o", [program]), ("fast.o", [*RUN, *front])]:
-            flags[flags.index("-o") + 1] = self.folder / output
+        outputs = [self.folder / f"{name.replace('/', '-')}.{side}.o" for side in ("bare", "fast")]
+        for output, start in zip(outputs, [[program], [*RUN, *front]]):
+            flags[flags.index("-o") + 1] = output
             subprocess.run(
                 [*start, *flags, "-Xcompiler=-O0" if is_nvcc else "-O0"],
                 cwd=next(self.folder.glob("tmp/pip-req-build-*")),
@@ -143,7 +152,7 @@ class Install:
                 capture_output=True,
                 check=True,
             )
-        return self.folder / "bare.o", self.folder / "fast.o"
+        return outputs
 
     def kernel_result(self, requirement):
         name, call = PACKAGES[requirement]
@@ -154,29 +163,53 @@ class Install:
         return module if result.returncode else result.stdout
 
 
-def compare_code(bare, fast):
-    one, other = bare.objects(), fast.objects()
-    assert one and one.keys() == other.keys(), (one, other)
-    counts, differing = {}, {}
-    for side, read in [("GPU", same_code.gpu_functions), ("host", same_code.host_functions)]:
-        pairs = {name: (read(one[name]), read(other[name])) for name in one}
-        counts[side] = sum(len(pair[0]) for pair in pairs.values())
-        differing[side] = [name for name in one for _ in same_code.differences(*pairs[name])]
-        what = f"{side} functions in {len(one)} objects: {counts[side]}, differing"
-        report(what, len(differing[side]))
+def compare_object(bare, fast, name):
+    """Counts its functions, and those that differ."""
+
+    def both(read):
+        return read(bare.objects()[name]), read(fast.objects()[name])
+
+    gpu, host = both(same_code.gpu_functions), both(same_code.host_functions)
+    optimised = same_code.differences(*host)
     # What gcc inlines depends on the rest of a file, also on its dead code.
-    changed = [
-        function
-        for name in set(differing["host"])
-        for function in same_code.differences(
-            *map(same_code.host_functions, fast.unoptimised(name))
-        )
-    ]
-    report("host functions that also differ without optimisation", len(changed), "0")
-    own = same_code.own_symbols
-    symbols = [symbol for name in one for symbol in own(one[name]) ^ own(other[name])]
-    report("own symbols that only one side defines", len(symbols), " ".join(symbols)[:300] or "0")
-    return counts["GPU"] and not differing["GPU"] and not changed and not symbols
+    plain = optimised and same_code.differences(
+        *map(same_code.host_functions, fast.unoptimised(name))
+    )
+    return Counter(
+        gpu=len(gpu[0]),
+        other_gpu=len(same_code.differences(*gpu)),
+        host=len(host[0]),
+        other_optimised=len(optimised),
+        other_host=len(plain),
+        other_symbols=len(set.symmetric_difference(*both(same_code.own_symbols))),
+    )
+
+
+def compare_code(installs):
+    with ProcessPoolExecutor() as pool:
+        jobs = [
+            pool.submit(compare_object, bare, fast, name)
+            for bare, fast in installs.values()
+            for name in bare.objects().keys() | fast.objects().keys()
+        ]
+        count = sum((job.result() for job in jobs), Counter())
+    print(f"The code of their {len(jobs)} objects", flush=True)
+    report(f"of {count['gpu']} GPU functions, differing", count["other_gpu"], "0")
+    report(f"of {count['host']} own host functions, differing", count["other_optimised"])
+    report("those that also differ without optimisation", count["other_host"], "0")
+    report("own symbols that only one side defines", count["other_symbols"], "0")
+    return count["gpu"] and not count["other_gpu"] + count["other_host"] + count["other_symbols"]
+
+
+def compare_results(installs):
+    def differs(name):
+        bare, fast = installs[name]
+        return bare.kernel_result(name) != fast.kernel_result(name)
+
+    with ThreadPoolExecutor() as pool:
+        names = [name for name, other in zip(installs, pool.map(differs, installs)) if other]
+    report("packages with other results on the GPU", len(names), " ".join(names) or "0")
+    return not names
 
 
 class Lanes:
@@ -200,35 +233,34 @@ class Lanes:
         return self.pool.submit(run)
 
 
-def cold_and_again(source, folder, cores):
-    return [Install(source, folder / name, cores, folder / "state") for name in ("fast", "next")]
+def measure_package(name, source, folder, cores):
+    bare = Install(source, folder / "bare", cores)
+    fast, again = (Install(source, folder / n, cores, folder / "state") for n in ("fast", "next"))
+    print(f"{name}: {bare.elapsed:.0f} s bare, {fast.elapsed:.0f} s, {again.elapsed:.0f} s again")
+    report("of the bare time", f"{fast.elapsed / bare.elapsed:.2f}", "at most 1")
+    report("again, faster", f"{fast.elapsed / again.elapsed:.1f}x", "at least 10")
+    report("files that were compiled as asked", fast.said("compiled as asked"))
+    return bare, fast
 
 
 def measure_packages(scratch, sources, lanes):
-    folders = {name: scratch / str(index) for index, name in enumerate(sources)}
-    bares = {name: lanes.start(Install, sources[name], folders[name] / "bare") for name in sources}
-    fasts = {name: lanes.start(cold_and_again, sources[name], folders[name]) for name in sources}
-    ratios, is_same = [], True
-    for name in reversed(sources):
+    jobs = {
+        name: lanes.start(measure_package, name, sources[name], scratch / str(index))
+        for index, name in enumerate(sources)
+    }
+    installs = {}
+    for name, job in jobs.items():
         try:
-            bare, (fast, again) = bares[name].result(), fasts[name].result()
+            installs[name] = job.result()
         except RuntimeError as error:
             print(f"{name} FAILED: {error}", flush=True)
-            continue
-        print(
-            f"{name}: {bare.elapsed:.0f} s bare, {fast.elapsed:.0f} s, {again.elapsed:.0f} s again"
-        )
-        ratios.append(fast.elapsed / bare.elapsed)
-        report("of the bare time", f"{ratios[-1]:.2f}", "at most 1")
-        report("again, faster", f"{fast.elapsed / again.elapsed:.1f}x", "at least 10")
-        report("files that were compiled as asked", fast.said("compiled as asked"))
-        is_same &= bool(compare_code(bare, fast))
-        if torch.cuda.is_available():
-            agrees = bare.kernel_result(name) == fast.kernel_result(name)
-            report("results on the GPU", "same" if agrees else "DIFFERENT", "same")
-            is_same &= agrees
-    print(f"The median of {len(ratios)}: {statistics.median(ratios):.2f} of the bare time")
-    return is_same and len(ratios) == len(sources)
+    median = statistics.median(fast.elapsed / bare.elapsed for bare, fast in installs.values())
+    print(f"The median of {len(installs)}: {median:.2f} of the bare time", flush=True)
+    # Only now, since this takes every core.
+    is_same = bool(compare_code(installs))
+    if torch.cuda.is_available():
+        is_same &= compare_results(installs)
+    return is_same and len(installs) == len(sources)
 
 
 def measure_large(folder, source, cores):
@@ -259,6 +291,7 @@ def main():
     os.environ.pop("MAX_JOBS", None)
     lanes = Lanes()
     print(f"PyTorch {torch.__version__}, for {os.environ['TORCH_CUDA_ARCH_LIST']}, on {lanes.size} cores")  # fmt: skip
+    report("importing it, which each install does twice", f"{import_seconds():.1f} s")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
         scratch = Path(temporary).resolve()
         folder = Path(os.environ.get("BENCH_SDISTS", scratch)).resolve()
