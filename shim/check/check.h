@@ -95,7 +95,6 @@ typedef struct {
     const char *oldest_torch; /* that it takes, or NULL */
 } Metadata;
 
-const char *package_normal_name(const char *name);
 /* Also those that an earlier one of the same name hides. */
 Packages packages_in(Strings sites);
 const Package *package_named(Packages packages, const char *name);

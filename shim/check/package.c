@@ -1,10 +1,5 @@
 #include "shim/check/check.h"
 
-const char *package_normal_name(const char *name)
-{
-    return join(split(lower(name), "-_."), "-");
-}
-
 Packages packages_in(Strings sites)
 {
     Packages packages = {0};

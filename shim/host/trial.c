@@ -60,7 +60,8 @@ static const Compiler *as_cxx(const Compiler *compiler)
 const char *trial_error(const Compiler *compiler, const Toolkit *toolkit, int standard)
 {
     compiler = as_cxx(compiler);
-    /* c++ is mostly a link to g++. But one program may stand for several, by the name of its link. */
+    /* c++ is mostly a link to g++. But one program may stand for several, by the name of its link.
+     */
     const char *name = CONCAT(
         "trial-", digest(STRINGS(toolkit->nvcc, format("%d", standard), compiler->family,
                                  version_text(compiler->version), path_real(compiler->program))));

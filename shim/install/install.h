@@ -69,8 +69,8 @@ Strings uv_step(const InstallLine *line, Strings verb);
 /* Describes the environment to builds; returns a requirement that stands for its PyTorch, or NULL.
  */
 const char *uv_lend(const InstallLine *line);
-/* Runs such a step. A signal ends this process. */
-bool uv_try(Strings words, bool is_shown, const char **output);
+/* Runs such a step, with its output on stderr. A signal ends this process. */
+void uv_run_shown(Strings words);
 
 /* uv_project.c. `uv sync` and `uv add`, which go by pyproject.toml and uv.lock. */
 void uv_project_prepare(const InstallLine *line);

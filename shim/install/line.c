@@ -13,7 +13,7 @@ const char *requirement_name(const char *requirement)
     size_t size = strspn(requirement, LETTERS DIGITS "._-");
     if (!strchr(" \t<>=!~;@[(", requirement[size]))
         return "";
-    return lower(replace_all(replace_all(slice(requirement, size), "_", "-"), ".", "-"));
+    return package_normal_name(slice(requirement, size));
 }
 
 bool install_line_is(const InstallLine *line, const char *verbs)

@@ -15,16 +15,11 @@ Strings uv_step(const InstallLine *line, Strings verb)
     return words;
 }
 
-bool uv_try(Strings words, bool is_shown, const char **output)
+void uv_run_shown(Strings words)
 {
-    Child child = {.words = words, .output = is_shown ? STDERR_FILENO : capture_open()};
-    child.errors = child.output;
-    Outcome outcome = child_run(&child);
+    Outcome outcome = child_run(&(Child){.words = words, .output = STDERR_FILENO});
     if (outcome.signal)
         exit_like(&(Outcome){.status = outcome.signal});
-    if (output)
-        *output = text_string(capture_read(child.output));
-    return outcome.succeeded;
 }
 
 const char *uv_lend(const InstallLine *line)
@@ -50,14 +45,13 @@ static void install_torch_first(const InstallLine *line)
     Strings plan = {0}, requirements = {0};
     strings_extend(&plan, line->words);
     strings_extend(&plan, STRINGS("--dry-run", "--no-build", "--color=never"));
-    const char *said;
-    bool is_planned = uv_try(plan, false, &said);
-    const char *exact = before_any(after_marker(said, " + torch=="), " \n");
-    if (is_planned && !exact)
+    Outcome planned = child_ask((Child){.words = plan});
+    const char *exact = before_any(after_marker(planned.text, " + torch=="), " \n");
+    if (planned.succeeded && !exact)
         return;
     strings_extend(&requirements, line->file_options);
     strings_extend(&requirements, line->torch);
-    if (is_planned)
+    if (planned.succeeded)
         PUSH(requirements, CONCAT("torch==", exact));
     const char *file = scratch_path("torch.txt"), *text = join(requirements, "\n");
     Strings words = uv_step(line, STRINGS("pip", "install", "-r", file));
@@ -67,10 +61,12 @@ static void install_torch_first(const InstallLine *line)
     Strings trial = STRINGS(NULL);
     strings_extend(&trial, words);
     PUSH(trial, "--dry-run");
-    if (file_write(file, text, strlen(text), 0600) && uv_try(trial, false, &said) &&
-        strstr(said, "Would install")) {
+    if (!file_write(file, text, strlen(text), 0600))
+        return;
+    Outcome tried = child_ask((Child){.words = trial});
+    if (tried.succeeded && strstr(tried.text, "Would install")) {
         say("this line installs PyTorch, which its builds may need, so PyTorch goes first");
-        uv_try(words, true, NULL);
+        uv_run_shown(words);
     }
 }
 

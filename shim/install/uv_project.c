@@ -45,15 +45,16 @@ static void install_before_locking(const InstallLine *line, Strings torch)
     const char *root = path_parent(nearest(line, "pyproject.toml"));
     const char *name = variable("UV_PROJECT_ENVIRONMENT");
     const char *environment = path_from(root, name ? name : ".venv");
-    if (uv_try(uv_step(line, STRINGS("lock", "--dry-run", "--no-build")), false, NULL))
+    if (child_ask((Child){.words = uv_step(line, STRINGS("lock", "--dry-run", "--no-build"))})
+            .succeeded)
         return;
     if (!path_exists(environment))
-        uv_try(uv_step(line, STRINGS("venv", environment)), true, NULL);
+        uv_run_shown(uv_step(line, STRINGS("venv", environment)));
     Strings words = uv_step(line, STRINGS("pip", "install"));
     strings_extend(&words, torch);
     const char *active = variable("VIRTUAL_ENV");
     setenv("VIRTUAL_ENV", environment, 1);
-    uv_try(words, true, NULL);
+    uv_run_shown(words);
     active ? setenv("VIRTUAL_ENV", active, 1) : unsetenv("VIRTUAL_ENV");
 }
 
@@ -74,7 +75,7 @@ static void install_wheels(const InstallLine *line)
     EACH (entry, FILTER(each, packages, is_built(*each)))
         strings_extend(&words, STRINGS("--no-install-package", name_of(*entry)));
     say("this project's builds may need PyTorch, so it goes first");
-    uv_try(words, true, NULL);
+    uv_run_shown(words);
 }
 
 /* The name of the package in a directory, a requirement or a URL, as far as it can be told. */
@@ -124,7 +125,7 @@ void uv_project_prepare(const InstallLine *line)
         install_before_locking(line, torch);
     uv_lend(line);
     if (syncs && torch.count && may_lock)
-        uv_try(uv_step(line, STRINGS("lock")), false, NULL);
+        child_ask((Child){.words = uv_step(line, STRINGS("lock"))});
     if (syncs)
         install_wheels(line);
     const char *stand_in = uv_lend(line);

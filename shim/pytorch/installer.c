@@ -97,3 +97,8 @@ Torch *installer_outer_torch(void)
         return NULL;
     return torch_of_python(target, TORCH_NEARBY);
 }
+
+const char *package_normal_name(const char *name)
+{
+    return join(split(lower(name), "-_."), "-");
+}

@@ -65,6 +65,8 @@ Archs arch_list_asked(const Torch *torch);
 const char *arch_list_supply(const Settings *settings, const Torch *torch, const Toolkit *toolkit);
 
 /* installer.c. What a pip or uv command builds with, and for which environment. */
+/* As installers compare the names of packages. */
+const char *package_normal_name(const char *name);
 /* The Python that a command installs into or runs, when it is pip, uv or Python itself. */
 const char *installer_python(Strings words);
 /* In an isolated build, the PyTorch of the environment that the result goes into; else NULL. */
