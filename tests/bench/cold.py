@@ -49,6 +49,14 @@ PACKAGES = {
     "torch-edit-distance==0.4.0": ("torch_edit_distance_cuda", "levenshtein_distance(i(2, 9), i(2, 9), i(2) + 3, i(2) + 3, i(1) * 0, i(0))[None]"),
 }  # fmt: skip
 
+# Some build their CUDA half only if they see a GPU. The shim answers for one, so the bare build must.
+SEES_GPU = """\
+import sys
+if sys.argv[0].endswith("_in_process.py"):
+    import torch
+    torch.cuda.is_available = lambda: True
+"""
+
 # By the module's file, since the packages' own dependencies are not installed.
 CALL = """\
 import importlib.util as util, sys, torch
@@ -106,6 +114,9 @@ class Install:
             own |= {"NVCC_SHIM_VERBOSE": "1"}
         else:
             own |= {"NVCC_SHIM_DISABLE": "1"}  # in case it is on PATH, or its hook is enabled
+            if not torch.cuda.is_available():
+                (folder / "sitecustomize.py").write_text(SEES_GPU)
+                own["PYTHONPATH"] = folder
         start = time.monotonic()
         with (folder / "log").open("w") as log:
             process = subprocess.Popen(
