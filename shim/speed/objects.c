@@ -156,14 +156,25 @@ bool objects_recall(const Method *method)
            link_write(path_join(method->desk, "recalled"), "object.o");
 }
 
+/* A cure may read the file that an error names, so kept errors follow the directories. */
+static const char *mark_for(const Method *method, const char *const *place)
+{
+    return format("\1%td", method->places.at + method->places.count - place);
+}
+
 const char *objects_recalled(const Method *method)
 {
-    return file_text(path_join(method->desk, "recalled"), LARGEST_TEXT);
+    const char *errors = file_text(path_join(method->desk, "recalled"), LARGEST_TEXT);
+    EACH (place, errors ? method->places : (Strings){0})
+        errors = replace_all(errors, mark_for(method, place), *place);
+    return errors;
 }
 
 void objects_keep_failure(const Method *method, const char *errors)
 {
     const char *file = path_join(method->desk, "errors");
+    EACH (place, method->places)
+        errors = replace_all(errors, *place, mark_for(method, place));
     if (path_exists(path_join(method->desk, "key.i")) &&
         file_write(file, errors, strlen(errors), 0600))
         keep(method, true, file, "/dev/null");

@@ -74,13 +74,15 @@ def test_a_header_a_macro_a_flag_and_a_compiler_each_make_another_object(builds,
 
 
 def test_a_file_that_needs_a_cure_does_not_fail_a_second_time(builds):
-    builds.source = SOURCE + "uint32_t lacks_its_header;\n"
+    # This cure reads the source that the error names.
+    builds.source = SOURCE + 'using namespace std; void f() { cout << ""; }\n'
     assert builds.run("tmp/pip-req-build-aaaa")
+    shutil.rmtree(builds.machine.root / "tmp/pip-req-build-aaaa")
     assert not builds.run("tmp/pip-req-build-bbbb")
-    assert "[standard-include]" in builds.result.stderr
-    builds.source = "#include <stdint.h>\n" + builds.source
+    assert "[standard-streams]" in builds.result.stderr
+    builds.source = "#include <iostream>\n" + builds.source
     assert builds.run("tmp/pip-req-build-cccc")
-    assert "[standard-include]" not in builds.result.stderr
+    assert "[standard-streams]" not in builds.result.stderr
 
 
 def test_a_file_that_needs_more_of_the_headers_is_compiled_once(builds):
