@@ -102,9 +102,10 @@ def differences(one, other):
 
 
 def changed_host_functions(asked, fast):
-    """For objects built without optimisation. `fast` may lack the unused ones of a library."""
+    """For objects built without optimisation. One may lack a library's unused ones."""
     one, other = (host_functions(path, with_libraries=True) for path in (asked, fast))
     assert one and other
+    both = one.keys() & other.keys()
     return [
-        name for name in differences(one, other) if name in other or not LIBRARY_SYMBOL.match(name)
+        name for name in differences(one, other) if name in both or not LIBRARY_SYMBOL.match(name)
     ]
