@@ -16,6 +16,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import urllib.request
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
@@ -77,10 +78,13 @@ def report(what, figure, bound=""):
 
 
 def sdist(requirement, folder):
-    pattern = re.sub("[-_]", "[-_]", requirement).replace("==", "-") + ".tar.gz"
+    """`pip download` refuses two of them for their metadata, so pip is only asked for the link."""
+    name, version = requirement.split("==")
+    pattern = re.sub("[-_]", "[-_]", name) + f"-{version}.tar.gz"
     if not any(folder.glob(pattern)):
-        options = [*PIP_OPTIONS, "--no-binary=:all:", "-d", folder]
-        subprocess.run([*RUN, *PIP, "download", *options, requirement], check=True)
+        words = [*PIP, "index", "versions", "-vv", "--ignore-requires-python", name]
+        link = re.search(rf"link (\S+/({pattern}))", subprocess.check_output(words, text=True))
+        urllib.request.urlretrieve(link[1], folder / link[2])
     return next(folder.glob(pattern))
 
 
