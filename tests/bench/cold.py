@@ -301,6 +301,8 @@ def measure_interrupted(folder, source, cores):
 
 
 def main():
+    # A shell starts a background job with Ctrl-C ignored, and the installs would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     target = torch.cuda.get_device_capability() if torch.cuda.is_available() else (8, 0)
     os.environ |= {"TORCH_CUDA_ARCH_LIST": "{}.{}".format(*target), "FORCE_CUDA": "1"}
     os.environ.pop("MAX_JOBS", None)
