@@ -180,9 +180,10 @@ class Install:
 
 def compare_object(bare, fast, name):
     """Counts its functions, and those that differ."""
+    paths = bare.objects()[name], fast.objects()[name]
 
     def both(read):
-        return read(bare.objects()[name]), read(fast.objects()[name])
+        return [read(path) for path in paths]
 
     gpu, host = both(same_code.gpu_functions), both(same_code.host_functions)
     optimised = same_code.differences(*host)
@@ -203,17 +204,20 @@ def compare_object(bare, fast, name):
 def compare_code(installs):
     with ProcessPoolExecutor() as pool:
         jobs = [
-            pool.submit(compare_object, bare, fast, name)
-            for bare, fast in installs.values()
+            (package, pool.submit(compare_object, bare, fast, name))
+            for package, (bare, fast) in installs.items()
             for name in bare.objects().keys() | fast.objects().keys()
         ]
-        count = sum((job.result() for job in jobs), Counter())
+        count = sum((job.result() for _, job in jobs), Counter())
+    # A package that built only its CPU half on both sides would compare as the same.
+    empty = installs.keys() - {package for package, job in jobs if job.result()["gpu"]}
     print(f"The code of their {len(jobs)} objects", flush=True)
     report(f"of {count['gpu']} GPU functions, differing", count["other_gpu"], "0")
     report(f"of {count['host']} own host functions, differing", count["other_optimised"])
     report("those that also differ without optimisation", count["other_host"], "0")
     report("own symbols that only one side defines", count["other_symbols"], "0")
-    return count["gpu"] and not count["other_gpu"] + count["other_host"] + count["other_symbols"]
+    report("packages with no GPU function", len(empty), " ".join(empty) or "0")
+    return not empty and not count["other_gpu"] + count["other_host"] + count["other_symbols"]
 
 
 def compare_results(installs):
@@ -272,7 +276,7 @@ def measure_packages(scratch, sources, lanes):
     median = statistics.median(fast.elapsed / bare.elapsed for bare, fast in installs.values())
     print(f"The median of {len(installs)}: {median:.2f} of the bare time", flush=True)
     # Only now, since this takes every core.
-    is_same = bool(compare_code(installs))
+    is_same = compare_code(installs)
     if torch.cuda.is_available():
         is_same &= compare_results(installs)
     return is_same and len(installs) == len(sources)
